@@ -1,0 +1,1 @@
+"""Thin routes: the signature holds the limits, and the model does the work."""

@@ -1,0 +1,68 @@
+"""What every kind of model has: a tokenizer, a record of its training, and a folder to live in."""
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
+
+from wordwell.models.arrays import Tree
+from wordwell.models.errors import WrongModelKindError
+from wordwell.models.folder import StoredModel
+from wordwell.models.tokenizer import Tokenizer
+
+StrPath: TypeAlias = str | os.PathLike[str]
+Kind = TypeVar("Kind", bound="Model")
+
+
+class Model(ABC):
+    kind: ClassVar[str]
+
+    stored: StoredModel | None = None
+    """The folder this model was opened from."""
+
+    def __init__(self, tokenizer: Tokenizer, training: dict[str, Any]) -> None:
+        self.tokenizer = tokenizer
+        self.training = training
+        """How the model was made, as JSON values: `method`, `settings` and facts about the data."""
+
+    def tokenize(self, text: str) -> list[str]:
+        return self.tokenizer(text)
+
+    def describe(self) -> dict[str, Any]:
+        """The model's details as JSON values."""
+        folder = {"version": self.stored.version, "bytes": self.stored.size} if self.stored else {}
+        made = {"tokenizer": self.tokenizer.describe(), "training": self.training}
+        return {"kind": self.kind} | self._describe() | folder | made
+
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write a model folder, all or nothing. A model already there is replaced only with `force`."""
+        from wordwell.models.saving import check_destination, save_folder
+
+        check_destination(Path(path), force=force)  # Before `dump`, which may build an index.
+        save_folder(Path(path), self.dump(), force=force)
+
+    def dump(self) -> Tree:
+        return {
+            "kind": self.kind,
+            "tokenizer": self.tokenizer.dump(),
+            "training": self.training,
+        } | self._dump()
+
+    def expect(self, kind: type[Kind]) -> Kind:
+        """This model as a `kind`, or an error that says what it is instead."""
+        if isinstance(self, kind):
+            return self
+        raise WrongModelKindError(
+            f"This is a {self.kind} model, and only a {kind.kind} model can answer that.", param="model"
+        )
+
+    @abstractmethod
+    def _describe(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def _dump(self) -> Tree: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, tree: Tree) -> Self:
+        """The inverse of `dump`. Raises `ValueError`, `KeyError` or `TypeError` on a tree that is unsound."""

@@ -1,0 +1,74 @@
+"""A list of strings with a hash index, held in flat arrays so that it can be memory-mapped."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from wordwell.models.arrays import Bytes, Ints, Tree
+from wordwell.models.errors import InputError
+
+
+class StringTable:
+    """Opens at once at any size, and worker processes share it, which a dict would not allow.
+
+    String `i` is `text[offsets[i]:offsets[i + 1]]` in UTF-8. The strings whose CRC-32 leaves remainder `b`
+    are `members[buckets[b]:buckets[b + 1]]`.
+    """
+
+    def __init__(self, text: Bytes, offsets: Ints, buckets: Ints, members: Ints) -> None:
+        if offsets.size != members.size + 1 or offsets[-1] != text.size or buckets[-1] != members.size:
+            raise ValueError("the parts of a string table differ in size")
+        self._arrays = {"text": text, "offsets": offsets, "buckets": buckets, "members": members}
+        # Indexing a memoryview gives a Python int several times faster than indexing an array.
+        self._text, self._offsets = text.data, offsets.data
+        self._buckets, self._members = buckets.data, members.data
+        self._bucket_count = buckets.size - 1
+
+    @classmethod
+    def build(cls, strings: Iterable[str]) -> Self:
+        try:
+            encoded = list(map(str.encode, strings))
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object!a} is not valid Unicode: it holds a lone surrogate.") from None
+        text = np.frombuffer(b"".join(encoded), np.uint8)
+        offsets: Ints = np.zeros(len(encoded) + 1, np.uint32 if text.size < 1 << 32 else np.int64)
+        offsets[1:] = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
+        buckets = np.zeros(len(encoded) // 2 + 2, np.int32)
+        bucket_of = np.fromiter(map(zlib.crc32, encoded), np.int64, len(encoded)) % (buckets.size - 1)
+        buckets[1:] = np.bincount(bucket_of, minlength=buckets.size - 1).cumsum()
+        members = np.sort(bucket_of << 32 | np.arange(len(encoded))).astype(np.int32)
+        return cls(text, offsets, buckets, members)
+
+    def find(self, string: str) -> int:
+        """The position of `string`, or -1."""
+        key = string.encode("utf-8", "surrogatepass")
+        bucket = zlib.crc32(key) % self._bucket_count
+        offsets = self._offsets
+        for member in self._members[self._buckets[bucket] : self._buckets[bucket + 1]]:
+            if self._text[offsets[member] : offsets[member + 1]] == key:
+                return member
+        return -1
+
+    def __contains__(self, string: str) -> bool:
+        return self.find(string) >= 0
+
+    def __getitem__(self, position: int) -> str:
+        position = range(len(self._members))[position]
+        return str(self._text[self._offsets[position] : self._offsets[position + 1]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        text = self._text.tobytes()
+        return (text[start:stop].decode() for start, stop in pairwise(self._offsets))
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def dump(self) -> Tree:
+        return dict(self._arrays)
+
+    @classmethod
+    def restore(cls, tree: Tree) -> Self:
+        return cls(tree["text"], tree["offsets"], tree["buckets"], tree["members"])

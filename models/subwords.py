@@ -1,0 +1,86 @@
+"""Vectors for words outside the vocabulary: the mean of their n-grams' rows."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from wordwell.models.arrays import Floats, Ints, Tree, unit
+from wordwell.models.ngrams import NgramScheme
+from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of
+from wordwell.models.strings import StringTable
+
+
+class Subwords(Protocol):
+    verbatim: ClassVar[bool]
+    """Whether an unknown word is cut as typed, without passing through the tokenizer."""
+
+    def ngrams(self, word: str) -> list[tuple[str, bool]]:
+        """Each n-gram of `word`, and whether it has a row."""
+
+    def vector(self, word: str) -> Floats | None:
+        """None when no n-gram of `word` has a row."""
+
+    def describe(self) -> dict[str, Any]: ...
+
+    def dump(self) -> Tree: ...
+
+
+@dataclass(frozen=True)
+class ListedSubwords:
+    """A list of n-grams with their rows. N-grams that occur in just the same words share one row.
+
+    Rows fitted by regression predict a shrunken offset from the vocabulary's `centre`. Where that is set,
+    their mean is stretched to `radius` and added to it, so that the result lands among the known words.
+    """
+
+    verbatim: ClassVar[bool] = False
+
+    scheme: NgramScheme
+    table: StringTable
+    row_of: Ints
+    rows: Rows
+    centre: Floats | None = None
+    radius: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.row_of.size != len(self.table):
+            raise ValueError("the n-grams and their row numbers differ in size")
+
+    def ngrams(self, word: str) -> list[tuple[str, bool]]:
+        return [(ngram, ngram in self.table) for ngram in self.scheme(word)]
+
+    def vector(self, word: str) -> Floats | None:
+        known = [position for position in map(self.table.find, self.scheme(word)) if position >= 0]
+        if not known:
+            return None
+        mean: Floats = self.rows[self.row_of[known]].sum(axis=0) / np.float32(len(known))
+        return mean if self.centre is None else self.centre + unit(mean) * np.float32(self.radius)
+
+    def describe(self) -> dict[str, Any]:
+        origin = "trained" if self.centre is None else "fitted"
+        return {
+            "ngrams": len(self.table),
+            "rows": origin,
+            "storage": storage_of(self.rows),
+        } | self.scheme.dump()
+
+    def dump(self) -> Tree:
+        return {
+            "kind": "listed",
+            "scheme": self.scheme.dump(),
+            "ngrams": self.table.dump(),
+            "row_of": self.row_of,
+            "rows": dump_rows(self.rows),
+            "centre": self.centre,
+            "radius": self.radius,
+        }
+
+    @classmethod
+    def restore(cls, tree: Tree) -> Self:
+        scheme, table = NgramScheme.restore(tree["scheme"]), StringTable.restore(tree["ngrams"])
+        return cls(scheme, table, tree["row_of"], restore_rows(tree["rows"]), tree["centre"], tree["radius"])
+
+
+def restore_subwords(tree: Tree) -> Subwords:
+    return {"listed": ListedSubwords}[tree["kind"]].restore(tree)

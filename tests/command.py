@@ -1,0 +1,27 @@
+"""Running the real `wordwell` command."""
+
+import subprocess
+import sys
+
+WORDWELL = [sys.executable, "-m", "wordwell"]
+
+
+def run(*arguments, **options):
+    return subprocess.run(
+        [*WORDWELL, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=600, **options
+    )
+
+
+def succeed(*arguments, **options):
+    result = run(*arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+def refuse(*arguments, **options):
+    """The one error message of a command that must fail."""
+    result = run(*arguments, **options)
+    assert result.returncode != 0
+    assert "Traceback" not in result.stderr, result.stderr
+    assert result.stderr.count("Error") == 1, result.stderr
+    return result.stderr[result.stderr.index("Error") :]

@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The outside data. Tests that use it skip when WORDWELL_DATA is not set."""
+    if not os.environ.get("WORDWELL_DATA"):
+        pytest.skip("WORDWELL_DATA is not set")
+    return Path(os.environ["WORDWELL_DATA"]).resolve(strict=True)

@@ -1,0 +1,1 @@
+"""Reading text and making models from it."""

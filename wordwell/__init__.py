@@ -1,0 +1,42 @@
+"""Train word vectors and text classifiers, and serve them over HTTP.
+
+vectors = wordwell.train_fasttext("corpus.txt", dim=100)
+vectors.save("trained/mine")
+wordwell.load("trained/mine").neighbors("seoul", k=5)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wordwell.catalog import load as load
+    from wordwell.models.errors import WordwellError as WordwellError
+    from wordwell.models.tokenizer import Tokenizer as Tokenizer
+    from wordwell.models.vectors import WordVectors as WordVectors
+
+# Imported on first use, so that `--help` loads no library and a serving worker loads no trainer.
+_HOMES = {
+    "catalog": ["load"],
+    "models.classifier": ["Classifier"],
+    "models.errors": ["WordwellError", "InputError", "UnknownWordError"],
+    "models.tokenizer": ["Tokenizer"],
+    "models.vectors": ["WordVectors"],
+    "service": ["create_app"],
+    "trainers.classifier": ["train_classifier"],
+    "trainers.compress": ["compress"],
+    "trainers.importing": ["import_model"],
+    "models.foreign.export": ["export"],
+    "trainers.api": ["train_word2vec", "train_fasttext", "train_glove", "train_lsa", "cooccurrences"],
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'wordwell' has no attribute {name!r}")
+    return getattr(import_module(f"wordwell.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

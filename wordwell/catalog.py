@@ -1,0 +1,22 @@
+"""Finding a model by its path or by a starter's name."""
+
+from pathlib import Path
+from typing import Any
+
+from wordwell.models.folder import is_model
+from wordwell.models.loading import load_model
+from wordwell.models.model import StrPath
+
+STARTERS = Path(__file__).parent / "starters"
+
+
+def locate(model: StrPath) -> Path:
+    """A model folder of that name wins over a starter."""
+    path = Path(model).expanduser()
+    starter = STARTERS / path.name
+    return starter if model == path.name and not is_model(path) and is_model(starter) else path
+
+
+def load(model: StrPath) -> Any:
+    """Open a model folder, or the starter `en`, `ko` or `intents`, as `WordVectors` or a `Classifier`."""
+    return load_model(locate(model))

@@ -1,0 +1,66 @@
+"""Results go to standard output; progress and errors go to standard error."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+ModelArgument = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A model folder, or a starter: en, ko or intents.")
+]
+OutOption = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The model folder to write.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace what is already there.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+EncodingOption = Annotated[str, typer.Option(help="Of the input, such as cp949 or utf-16.")]
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that text from a file cannot steer the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def print_json(value: Any) -> None:
+    import orjson
+
+    print(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode())
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, title: str | None = None) -> None:
+    """Floats get four decimals; numbers are aligned to the right. Cells are never read as markup."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    listed = list(rows)
+    table = Table(box=None, pad_edge=False)
+    for column, header in enumerate(headers):
+        numeric = bool(listed) and isinstance(listed[0][column], int | float)
+        table.add_column(Text(printable(header)), justify="right" if numeric else "left", overflow="fold")
+    for row in listed:
+        table.add_row(*(Text(f"{c:.4f}" if isinstance(c, float) else printable(str(c))) for c in row))
+    if title:
+        print(printable(title))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: a progress bar replaces sys.stderr while it is shown.
+        print(printable(self.format(record)), file=sys.stderr)
+
+
+def show_progress(shown: bool) -> None:
+    logger = logging.getLogger("wordwell")
+    logger.setLevel(logging.INFO if shown else logging.WARNING)
+    logger.handlers = [_Notes()]
+
+
+def fail(message: str) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(1)

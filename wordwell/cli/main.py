@@ -1,0 +1,54 @@
+"""The command tree, and the one place where errors become messages."""
+
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from wordwell.cli import classify, convert, evaluate, query, serve, train_classifier, train_vectors
+from wordwell.cli.console import fail, show_progress
+from wordwell.models.errors import WordwellError
+
+train = typer.Typer(help="Train word vectors or a classifier.", no_args_is_help=True)
+train.add_typer(train_vectors.commands)
+train.add_typer(train_classifier.commands)
+
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+cli.add_typer(train, name="train")
+for module in (serve, query, classify, evaluate, convert):
+    cli.add_typer(module.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"wordwell {version('wordwell')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+) -> None:
+    """Train word vectors and text classifiers, and serve them over HTTP."""
+    show_progress(not quiet)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # Korean must survive any locale.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that cleanup runs.
+    try:
+        cli(prog_name="wordwell")
+    except WordwellError as error:
+        fail(str(error))
+    except MemoryError:
+        fail("There is not enough memory. Try a smaller --dim or --max-vocab, or a higher --min-count.")
+    except OSError as error:
+        fail(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else f"{error}.")
