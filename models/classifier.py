@@ -1,0 +1,175 @@
+"""Text classifiers and their answers, whatever made them."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from importlib import import_module
+from itertools import repeat
+from typing import Any, NamedTuple, Self, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.models.arrays import Ints, Tree, blocks
+from wordwell.models.errors import InputError
+from wordwell.models.model import Model
+from wordwell.models.scoring import Evidence, Scorer, Scores, Term, Weighting
+from wordwell.models.tokenizer import Tokenizer
+
+DEFAULT_K = 3
+EVIDENCE_WORDS = 20
+MULTI_LABEL_THRESHOLD = 0.5
+
+# Imported on demand, so that a process pays only for the kinds it opens.
+_SCORERS = {
+    "linear": ("linear", "LinearScorer"),
+    "fasttext": ("foreign.supervised", "FastTextScorer"),
+}
+
+
+class Prediction(NamedTuple):
+    label: str
+    probability: float
+
+
+class Classification(NamedTuple):
+    label: str | None
+    """None when the text is empty or unknown, or the best probability is below the threshold."""
+    predictions: list[Prediction]
+    coverage: float
+    """The share of the text's words that the model knows."""
+    evidence: list[Evidence] | None
+    """With `explain`, the words that moved the best label most, strongest first."""
+    labels: list[str]
+    """Every label chosen. Only a multi-label model chooses more than one."""
+
+
+# These skip the constructors' Python frames, which would take a fifth of a large batch's time.
+_prediction: Any = partial(tuple.__new__, Prediction)
+_classification: Any = partial(tuple.__new__, Classification)
+
+
+class Classifier(Model):
+    kind = "classifier"
+
+    def __init__(
+        self,
+        labels: Sequence[str],
+        scorer: Scorer,
+        *,
+        tokenizer: Tokenizer,
+        training: dict[str, Any],
+        threshold: float | None = None,
+    ) -> None:
+        if len(labels) != scorer.label_count:
+            raise InputError(f"There are {len(labels):,} labels but weights for {scorer.label_count:,}.")
+        super().__init__(tokenizer, training)
+        self.labels, self.scorer, self.multi_label = list(labels), scorer, scorer.multi_label
+        self.threshold = threshold
+        """The default of `min_confidence`."""
+        self._names = np.array([*labels, None], object)
+
+    def __repr__(self) -> str:
+        return f"<Classifier: {len(self.labels):,} labels, {self.training.get('method')}>"
+
+    def classify(
+        self,
+        texts: str | Iterable[str],
+        k: int = DEFAULT_K,
+        *,
+        min_confidence: float | None = None,
+        explain: bool = False,
+    ) -> list[Classification]:
+        """One result a text, with its `k` likeliest labels."""
+        _check_k(k)
+        if min_confidence is not None and not 0 <= min_confidence <= 1:
+            raise InputError(
+                f"min_confidence must be from 0 to 1, not {min_confidence}.", param="min_confidence"
+            )
+        threshold = self.threshold if min_confidence is None else min_confidence
+        listed, results = _listed(texts), []
+        for block in blocks(len(listed), len(self.labels), 1 << 22):
+            results += self._classify(listed[block], min(k, len(self.labels)), threshold, explain)
+        return results
+
+    def features(self, texts: str | Iterable[str], weighting: Weighting = "count") -> list[dict[str, float]]:
+        """Each text's bag of the terms that the model knows."""
+        if weighting not in get_args(Weighting):
+            raise InputError(
+                f"There is no weighting {weighting!r}. Choose count or tfidf.", param="weighting"
+            )
+        return self.scorer.features(_listed(texts), weighting)
+
+    def top_terms(self, k: int = 10) -> dict[str, list[Term]]:
+        """For each label, the terms that speak most for it."""
+        _check_k(k)
+        return dict(zip(self.labels, self.scorer.top_terms(k), strict=True))
+
+    def _classify(self, texts: list[str], k: int, threshold: float | None, explain: bool) -> list[Any]:
+        scores = self.scorer.score(texts)
+        several = self._all_above(scores, threshold) if self.multi_label else None
+        best, probabilities = _best(scores.probabilities, k)
+        answered = scores.known & (probabilities[:, 0] >= (threshold or 0))
+        labels = self._names[np.where(answered, best[:, 0], -1)].tolist()
+        pairs = zip(self._names[best.ravel()].tolist(), probabilities.ravel().tolist(), strict=True)
+        predictions = map(list, zip(*[map(_prediction, pairs)] * k, strict=True))
+        evidence = map(self._evidence, texts, best[:, 0].tolist()) if explain else repeat(None)
+        chosen = several or [[] if label is None else [label] for label in labels]
+        fields = zip(labels, predictions, scores.coverage.tolist(), evidence, chosen, strict=False)
+        return list(map(_classification, fields))
+
+    def _all_above(self, scores: Scores, threshold: float | None) -> list[list[str]]:
+        least = np.float64(MULTI_LABEL_THRESHOLD if threshold is None else threshold)
+        rows, columns = np.nonzero((scores.probabilities >= least) & scores.known[:, None])
+        order = np.argsort(-scores.probabilities[rows, columns], kind="stable")
+        chosen: list[list[str]] = [[] for _ in scores.known]
+        for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+            chosen[row].append(self.labels[column])
+        return chosen
+
+    def _evidence(self, text: str, label: int) -> list[Evidence]:
+        moved = [word for word in self.scorer.explain(text, label) if word.weight]
+        return sorted(moved, key=lambda word: -abs(word.weight))[:EVIDENCE_WORDS]
+
+    def _describe(self) -> dict[str, Any]:
+        front = {"labels": self.labels, "multi_label": self.multi_label, "threshold": self.threshold}
+        return front | self.scorer.describe()
+
+    def _dump(self) -> Tree:
+        return {"labels": self.labels, "threshold": self.threshold, "scorer": self.scorer.dump()}
+
+    @classmethod
+    def restore(cls, tree: Tree) -> Self:
+        module, name = _SCORERS[tree["scorer"]["kind"]]
+        tokenizer = Tokenizer.restore(tree["tokenizer"])
+        scorer = getattr(import_module(f"wordwell.models.{module}"), name).restore(tree["scorer"], tokenizer)
+        threshold = None if tree["threshold"] is None else float(tree["threshold"])
+        return cls(
+            tree["labels"], scorer, tokenizer=tokenizer, training=tree["training"], threshold=threshold
+        )
+
+
+def _best(probabilities: NDArray[np.floating[Any]], k: int) -> tuple[Ints, NDArray[np.float64]]:
+    """The `k` largest of each row, best first, and their columns. Ties go to the earlier column."""
+    if k > 8:
+        order = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
+        return order, np.take_along_axis(probabilities, order, axis=1).astype(np.float64)
+    rows = np.arange(len(probabilities))
+    columns, values = np.empty((len(rows), k), np.intp), np.empty((len(rows), k))
+    for rank in range(k):
+        columns[:, rank] = best = probabilities.argmax(axis=1)
+        values[:, rank] = probabilities[rows, best]
+        probabilities[rows, best] = -1
+    return columns, values
+
+
+def _listed(texts: str | Iterable[str]) -> list[str]:
+    listed = [texts] if isinstance(texts, str) else list(texts)
+    for kind in set(map(type, listed)):
+        if not issubclass(kind, str):
+            raise InputError(f"A text must be a string, not {kind.__name__}.", param="texts")
+    return listed
+
+
+def _check_k(k: int) -> None:
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}.", param="k")

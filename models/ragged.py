@@ -1,0 +1,76 @@
+"""Rows of unequal length in flat arrays, as in a compressed sparse row matrix.
+
+SciPy is used only to multiply large batches: it takes longer to import, and to check a small matrix, than
+one text takes to classify.
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.models.arrays import Doubles, Floats, Ints
+
+
+class Bags(NamedTuple):
+    """Row `i` holds `items[starts[i]:starts[i + 1]]`, each with its value."""
+
+    starts: Ints
+    items: Ints
+    values: Floats
+
+    @classmethod
+    def tally(cls, rows: Ints, items: Ints, row_count: int) -> Self:
+        """How often each item occurs in each row."""
+        cells = rows.astype(np.int64) << 32 | items
+        cells.sort()
+        firsts = np.flatnonzero(changes(cells))
+        counts = np.empty(firsts.size, np.float32)
+        counts[:-1], counts[-1:] = firsts[1:] - firsts[:-1], cells.size - firsts[-1:]
+        cells = cells[firsts]
+        return cls(cells.searchsorted(np.arange(row_count + 1) << 32), cells.astype(np.int32), counts)
+
+    def matrix(self, width: int) -> Any:
+        from scipy.sparse import csr_array
+
+        starts = self.starts.astype(self.items.dtype)  # Or SciPy widens the items to match.
+        return csr_array((self.values, self.items, starts), shape=(starts.size - 1, width))
+
+
+def starts_of(sizes: NDArray[Any]) -> Ints:
+    starts = np.zeros(sizes.size + 1, np.int64)
+    sizes.cumsum(out=starts[1:])
+    return starts
+
+
+def sizes_of(starts: Ints) -> Ints:
+    return starts[1:] - starts[:-1]
+
+
+def owners(starts: Ints) -> Ints:
+    """The row of each item."""
+    return np.arange(starts.size - 1, dtype=np.int32).repeat(sizes_of(starts))
+
+
+def gather(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The positions of the items of `rows`, in order, and where each row starts among them."""
+    firsts = starts[rows].astype(np.int64)
+    sizes = starts[1:][rows] - firsts
+    picked = starts_of(sizes)
+    positions = (firsts - picked[:-1]).repeat(sizes)
+    positions += np.arange(positions.size)
+    return positions, picked
+
+
+def row_sums(starts: Ints, values: NDArray[Any]) -> Doubles:
+    sums = np.zeros(starts.size - 1)
+    filled = sizes_of(starts) > 0
+    sums[filled] = np.add.reduceat(values, starts[:-1][filled], dtype=np.float64)
+    return sums
+
+
+def changes(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each value differs from the one before."""
+    changed = np.ones(values.size, bool)
+    np.not_equal(values[1:], values[:-1], out=changed[1:])
+    return changed

@@ -1,0 +1,89 @@
+"""What a `Classifier` asks of the model behind it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.models.arrays import Doubles, Tree
+from wordwell.models.tokenizer import Tokenizer
+
+Weighting: TypeAlias = Literal["count", "tfidf"]
+Span: TypeAlias = tuple[int, int]
+"""Start and end in the text as it was given, in code points."""
+
+_CHUNK = re.compile(r"\S+")
+
+
+class Scores(NamedTuple):
+    probabilities: NDArray[np.floating[Any]]
+    """Texts by labels. The caller may overwrite it."""
+    coverage: Doubles
+    """The share of each text's words that the model knows."""
+    known: NDArray[np.bool_]
+    """Whether the model knows enough of each text to answer."""
+
+
+class Evidence(NamedTuple):
+    word: str
+    weight: float
+    """What all its occurrences add to the label's score, beyond the mean of the other labels'."""
+    spans: list[Span]
+
+
+class Term(NamedTuple):
+    term: str
+    weight: float
+
+
+class Scorer(Protocol):
+    @property
+    def label_count(self) -> int: ...
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether each label has a probability of its own, so that they need not sum to 1."""
+
+    def score(self, texts: Sequence[str]) -> Scores: ...
+
+    def explain(self, text: str, label: int) -> list[Evidence]:
+        """Each distinct word's part in the score of `label`, in any order."""
+
+    def features(self, texts: Sequence[str], weighting: Weighting) -> list[dict[str, float]]: ...
+
+    def top_terms(self, k: int) -> list[list[Term]]:
+        """For each label, the terms that speak most for it."""
+
+    def describe(self) -> dict[str, Any]: ...
+
+    def dump(self) -> Tree:
+        """Holds the scorer's `kind`."""
+
+    @classmethod
+    def restore(cls, tree: Tree, tokenizer: Tokenizer) -> Self: ...
+
+
+def locate_words(text: str, tokenizer: Tokenizer) -> Iterator[tuple[str, list[tuple[str, Span]]]]:
+    """Each normalised run of non-spaces, with its words and their places. Bare punctuation is its own word.
+
+    Where normalising changed a run's length, as for decomposed Hangul, its words span all of it.
+    """
+    for match in _CHUNK.finditer(text):
+        chunk, words, cursor = tokenizer.normalize(match[0]), [], 0
+        for word in tokenizer.split(chunk) or [chunk]:
+            at = chunk.find(word, cursor) if len(chunk) == len(match[0]) else -1
+            cursor = cursor if at < 0 else at + len(word)
+            words.append((word, match.span() if at < 0 else (match.start() + at, match.start() + cursor)))
+        if chunk:
+            yield chunk, words
+
+
+def softmax(scores: NDArray[np.floating[Any]]) -> NDArray[np.floating[Any]]:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+def sigmoid(scores: NDArray[np.floating[Any]]) -> NDArray[np.floating[Any]]:
+    return np.asarray(1 / (1 + np.exp(-np.maximum(scores, -80))))

@@ -1,0 +1,97 @@
+"""Cutting lines into cells. The `csv` module parses; this decides when a tab-separated file has quoting."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+from wordwell.models.errors import InputError
+
+Row: TypeAlias = tuple[int, list[Any]]
+"""The number of a row's first line, and its cells."""
+
+DELIMITERS = "\t,;|"
+_NEEDS_QUOTES = re.compile('["\t\r\n]')
+
+csv.field_size_limit(2**31 - 1)
+
+
+def preview(lines: list[str], delimiter: str) -> list[Row]:
+    """The first rows of a file, read leniently, to judge a delimiter by."""
+    if delimiter == "\t":
+        return list(
+            _tab_rows(lines, modal_width([(0, line.split("\t")) for line in lines if "\t" in line])[0])
+        )
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows += enumerate(csv.reader(lines, delimiter=delimiter), 1)
+    return rows
+
+
+def modal_width(rows: list[Row]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of rows that have it."""
+    widths = Counter(len(cells) for _, cells in rows if any(map(str.strip, cells)))
+    width, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+    return width, count / max(1, widths.total())
+
+
+def split_rows(name: str, lines: Iterable[str], delimiter: str, width: int) -> Iterator[Row]:
+    if delimiter == "\t":
+        yield from _tab_rows(lines, width)
+        return
+    reader, number = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{name}, row {number}: a double quote is not closed at the end of its cell. "
+            'Inside a quoted cell, write each quote twice ("").'
+        ) from None
+
+
+def _tab_rows(lines: Iterable[str], width: int) -> Iterator[Row]:
+    """Spreadsheets quote tab-separated cells and most other programs do not, so each row is judged alone.
+
+    Quotes are taken off where they are well formed, and either needed or put around every text.
+    """
+    source, ahead = iter(lines), deque[str]()
+
+    def take() -> str:
+        return ahead.popleft() if ahead else next(source, "")
+
+    number, quotes_all = 1, width == 1
+    while line := take():
+        bare = line.rstrip("\r\n")
+        cells, used = bare.split("\t") if bare else [], 1
+        if line.startswith('"') or '\t"' in line:
+            taken = _to_closing_quote(line, take, width)
+            parsed = _unquote(taken) or []
+            quotes_all = quotes_all or (bool(parsed) and line.startswith('"') and '"\t"' in line)
+            fits = parsed and (len(taken) == 1 or "".join(taken).count("\t") < width)
+            if fits and (quotes_all or _NEEDS_QUOTES.search("".join(parsed))):
+                cells, used = parsed, len(taken)
+            ahead.extendleft(reversed(taken[used:]))
+        yield number, cells
+        number += used
+
+
+def _to_closing_quote(line: str, take: Callable[[], str], width: int) -> list[str]:
+    """An open quote takes in further lines only while they add up to one row, so it swallows no others."""
+    taken, quotes, tabs = [line], line.count('"'), line.count("\t")
+    while quotes % 2 and tabs < width and (more := take()):
+        taken.append(more)
+        quotes, tabs = quotes + more.count('"'), tabs + more.count("\t")
+    return taken
+
+
+def _unquote(lines: list[str]) -> list[str] | None:
+    """The cells of these lines, if they are exactly one well-quoted row."""
+    try:
+        (cells,) = csv.reader(lines, delimiter="\t", strict=True)
+    except (csv.Error, ValueError):
+        return None
+    return cells
