@@ -6,25 +6,31 @@ from typing import Self
 import numpy as np
 
 from wordwell.models.arrays import Doubles, Floats, Tree
+from wordwell.models.rows import Rows, dump_rows, restore_rows
 
 
 @dataclass(frozen=True)
 class Layers:
-    output: Floats
+    output: Rows
+    """One row a word. A compressed model keeps those of its most frequent words alone."""
     prior: Floats
     """Added to the scores: log q after negative sampling, q being the noise distribution; else zeros."""
     input: Floats | None = None
     """The input vectors as trained, where the model's word vectors are not just those."""
 
+    def __post_init__(self) -> None:
+        if self.prior.shape != (len(self.output),):
+            raise ValueError("the output layer and its prior differ in size")
+
     def probabilities(self, hidden: Floats) -> Doubles:
-        """softmax(output . hidden + prior) over the vocabulary."""
-        scores = (self.output @ hidden + self.prior).astype(np.float64)
+        """softmax(output . hidden + prior) over the words that have an output row."""
+        scores = (self.output[:] @ hidden + self.prior).astype(np.float64)
         weights = np.exp(scores - scores.max())
         return np.asarray(weights / weights.sum())
 
     def dump(self) -> Tree:
-        return dict(vars(self))
+        return {"output": dump_rows(self.output), "prior": self.prior, "input": self.input}
 
     @classmethod
     def restore(cls, tree: Tree) -> Self:
-        return cls(**tree)
+        return cls(restore_rows(tree["output"]), tree["prior"], tree["input"])

@@ -8,6 +8,7 @@ import numpy as np
 from wordwell.models.arrays import Bytes, Floats, Ints, Tree, blocks, lengths
 
 Selection: TypeAlias = int | slice | list[int] | Ints
+Bits: TypeAlias = Literal[4, 8]
 
 
 @dataclass(frozen=True)
@@ -20,15 +21,16 @@ class QuantisedRows:
     codes: Bytes
     scales: Floats
     dim: int
-    bits: Literal[4, 8]
+    bits: Bits
 
     def __post_init__(self) -> None:
         if self.codes.shape != (self.scales.size, -(-self.dim * self.bits // 8)):
             raise ValueError("quantised codes and their scales differ in size")
 
     @classmethod
-    def encode(cls, rows: "Rows", bits: Literal[4, 8] = 8) -> Self:
-        count, dim = rows.shape
+    def encode(cls, rows: "Rows", bits: Bits = 8, count: int | None = None) -> Self:
+        """All of `rows`, or the first `count`."""
+        count, dim = len(rows) if count is None else count, rows.shape[1]
         codes = np.zeros((count, -(-dim * bits // 8)), np.uint8)
         scales = np.zeros(count, np.float32)
         middle = (2**bits - 1) / 2
@@ -62,6 +64,11 @@ class QuantisedRows:
 
 
 Rows: TypeAlias = Floats | QuantisedRows
+
+
+def row_bytes(dim: int, bits: Bits) -> int:
+    """The size of one quantised row with its scale."""
+    return -(-dim * bits // 8) + 4
 
 
 def storage_of(rows: Rows) -> str:

@@ -1,0 +1,34 @@
+"""Making a model smaller."""
+
+from typing import TypeVar, cast
+
+from wordwell.models.errors import InputError
+from wordwell.models.model import Model
+from wordwell.models.rows import Bits
+from wordwell.models.vectors import WordVectors
+from wordwell.trainers.compress_vectors import compress_vectors
+
+Kind = TypeVar("Kind", bound=Model)
+
+
+def compress(
+    model: Kind,
+    *,
+    max_mb: float | None = None,
+    bits: Bits | None = None,
+    max_words: int | None = None,
+    context_words: int = 0,
+) -> Kind:
+    """A smaller model whose folder takes at most `max_mb` million bytes.
+
+    `bits` (4 or 8 a value) and `max_words` are chosen to fit unless given. `context_words` keeps the output
+    layer for that many of the most frequent words. What was lost is in `training["compression"]`.
+    """
+    if max_mb is not None and not 0 < max_mb < 1e9:
+        raise InputError(f"--max-mb must be a positive size, not {max_mb}.", param="max_mb")
+    if bits not in (None, 4, 8):
+        raise InputError(f"--bits must be 4 or 8, not {bits}.", param="bits")
+    if (max_words is not None and max_words < 1) or context_words < 0:
+        raise InputError("--max-words must be at least 1, and --context-words at least 0.")
+    budget = None if max_mb is None else int(max_mb * 1e6)
+    return cast(Kind, compress_vectors(model.expect(WordVectors), budget, bits, max_words, context_words))
