@@ -1,6 +1,6 @@
 """From what a user typed to a vector, and where that vector came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -15,6 +15,9 @@ from wordwell.models.tokenizer import MAX_WORD_LENGTH, Tokenizer
 from wordwell.models.vocabulary import Vocabulary
 
 Source: TypeAlias = Literal["vocabulary", "subwords", "phrase", "unknown"]
+
+PIECE_TOKENS = 4096
+GROUP_TOKENS = 30_000
 
 
 class Lookup(NamedTuple):
@@ -46,7 +49,9 @@ class Lexicon:
         """Try the exact key, then the normalised one, then its tokens. Several tokens are a phrase."""
         if not isinstance(word, str):
             raise InputError(f"A word must be a string, not {type(word).__name__}.", param="word")
-        if word in self.vocabulary.words or (self.subwords and self.subwords.verbatim):
+        if (row := self.vocabulary.words.find(word)) >= 0:
+            return Lookup(word, self.rows[row], "vocabulary", (row,))
+        if self.subwords and self.subwords.verbatim:
             return self._token(word, word, subwords)
         normalized = self.tokenizer.normalize(word).strip()
         tokens = [normalized] if normalized in self.vocabulary.words else self.tokenizer(word)
@@ -55,10 +60,12 @@ class Lexicon:
             return parts[0]
         if not parts or any(part.vector is None for part in parts):
             return Lookup(word, None, "unknown")
-        vector = self.sif.finish(self._weighted(parts).sum(axis=0))
+        vector = self.sif.finish(self._weighted(tokens, subwords)[0].sum(axis=0))
         return Lookup(word, vector, "phrase", tuple(row for part in parts for row in part.ids))
 
-    def require(self, word: str | Lookup, subwords: bool = True) -> tuple[Floats, tuple[int, ...]]:
+    def require(
+        self, word: str | Lookup, subwords: bool = True, param: str = "word"
+    ) -> tuple[Floats, tuple[int, ...]]:
         """The vector and rows of a word, for a question that has no answer without them."""
         found = word if isinstance(word, Lookup) else self.lookup(word, subwords)
         if found.vector is not None:
@@ -69,36 +76,56 @@ class Lexicon:
             cause = "it cannot be built from the n-grams this model knows. Check its spelling and language"
         else:
             cause = "subwords are switched off"
-        raise UnknownWordError(f"{found.word!r} is not in the vocabulary, and {cause}.", param="word")
+        raise UnknownWordError(f"{found.word!r} is not in the vocabulary, and {cause}.", param=param)
 
     def embed(self, texts: Iterable[str], subwords: bool = True) -> TextVectors:
-        """SIF text vectors. Each distinct token of the batch is looked up once."""
-        slots: dict[str, int] = {}
-        encoded = [[slots.setdefault(t, len(slots)) for t in tokens] for tokens in self.tokenizer.each(texts)]
-        parts = [self._token(token, token, subwords) for token in slots]
-        weighted = self._weighted(parts)
-        known = [part.vector is not None for part in parts]
-        totals = np.zeros((len(encoded), self.rows.shape[1]), np.float32)
-        for total, text in zip(totals, encoded, strict=True):
-            for start in range(0, len(text), 4096):
-                total += weighted[text[start : start + 4096]].sum(axis=0)
-        coverage = [sum(map(known.__getitem__, text)) / max(1, len(text)) for text in encoded]
-        return TextVectors(self.sif.finish(totals), list(map(len, encoded)), coverage)
+        """SIF text vectors. Memory follows the number of texts, and not their length."""
+        listed = list(texts)
+        totals = np.zeros((len(listed), self.rows.shape[1]), np.float32)
+        counts, covered = [0] * len(listed), [0] * len(listed)
+        for tokens, pieces in _encoded_groups(self.tokenizer.each(listed)):
+            weighted, known = self._weighted(tokens, subwords)
+            for text, slots in pieces:
+                totals[text] += np.add.reduce(weighted.take(slots, axis=0))
+                counts[text] += len(slots)
+                covered[text] += sum(map(known.__getitem__, slots))
+        coverage = [part / max(1, whole) for part, whole in zip(covered, counts, strict=True)]
+        return TextVectors(self.sif.finish(totals), counts, coverage)
 
     def _token(self, typed: str, token: str, subwords: bool) -> Lookup:
         if (row := self.vocabulary.words.find(token)) >= 0:
             return Lookup(typed, self.rows[row], "vocabulary", (row,))
-        if subwords and self.subwords and len(token) <= MAX_WORD_LENGTH:
-            vector = self.subwords.vector(token)
-            if vector is not None and vector.any():
-                return Lookup(typed, vector, "subwords")
-        return Lookup(typed, None, "unknown")
+        vector = self._from_ngrams(token) if subwords else None
+        return Lookup(typed, vector, "unknown" if vector is None else "subwords")
 
-    def _weighted(self, parts: list[Lookup]) -> Floats:
-        """Unit vectors times SIF weights. A word built from n-grams weighs as the rarest known word."""
-        vectors = np.zeros((len(parts), self.rows.shape[1]), np.float32)
-        for row, part in enumerate(parts):
-            if part.vector is not None:
-                vectors[row] = part.vector
-        ids = np.array([part.ids[0] if part.ids else len(self.rows) - 1 for part in parts], np.int64)
-        return unit(vectors) * self.sif.weights(self.vocabulary.probabilities(ids))[:, None]
+    def _from_ngrams(self, token: str) -> Floats | None:
+        vector = self.subwords.vector(token) if self.subwords and len(token) <= MAX_WORD_LENGTH else None
+        return vector if vector is not None and vector.any() else None
+
+    def _weighted(self, tokens: list[str], subwords: bool) -> tuple[Floats, list[bool]]:
+        """Unit vectors times SIF weights, and which tokens have one.
+
+        A word built from n-grams weighs as the rarest known word.
+        """
+        ids = np.fromiter(map(self.vocabulary.words.find, tokens), np.int64, len(tokens))
+        vectors, known = self.rows[ids], (ids >= 0).tolist()
+        for slot in np.flatnonzero(ids < 0).tolist():
+            built = self._from_ngrams(tokens[slot]) if subwords else None
+            vectors[slot], known[slot] = (0, False) if built is None else (built, True)
+        weights = self.sif.weights(self.vocabulary.probabilities(ids % len(self.rows)))
+        return unit(vectors) * weights[:, None], known
+
+
+def _encoded_groups(texts: Iterable[list[str]]) -> Iterator[tuple[list[str], list[tuple[int, list[int]]]]]:
+    """Distinct tokens, each to be looked up once, with the pieces of texts that they spell."""
+    slots: dict[str, int] = {}
+    pieces: list[tuple[int, list[int]]] = []
+    for text, tokens in enumerate(texts):
+        for start in range(0, len(tokens), PIECE_TOKENS):
+            pieces.append(
+                (text, [slots.setdefault(t, len(slots)) for t in tokens[start : start + PIECE_TOKENS]])
+            )
+            if len(slots) >= GROUP_TOKENS:
+                yield list(slots), pieces
+                slots, pieces = {}, []
+    yield list(slots), pieces

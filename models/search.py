@@ -1,17 +1,24 @@
 """Finding the rows nearest to a vector by cosine."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from wordwell.models.arrays import Floats, Ints, Tree, blocks, lengths, top
 from wordwell.models.index import CandidateIndex
+from wordwell.models.indexing import build_index
 from wordwell.models.rows import Rows
 
 Hits: TypeAlias = tuple[Ints, Floats]
 """Row numbers and their scores, best first."""
+
+SCORES_AT_ONCE = 1 << 21
+SHORT_SCAN_CELLS = 10_000_000
+"""When a limit leaves no more values than this, they are scanned exactly, in under a millisecond."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,7 @@ class NeighborSearch:
         return cls(rows, np.divide(1, length, out=np.zeros_like(length), where=length > 1e-30))
 
     def indexed(self) -> Self:
-        return self if self.index else replace(self, index=CandidateIndex.build(self))
+        return self if self.index else replace(self, index=build_index(self))
 
     def nearest(
         self,
@@ -40,23 +47,81 @@ class NeighborSearch:
     ) -> Iterator[Hits]:
         """The `k` best rows for each unit query, from the first `limit` rows and from `among` alone."""
         count = min(len(self.rows), limit or len(self.rows))
-        if among is not None:
-            among = among[among < count]
-        elif self.index and not exact and count == len(self.rows) and k * self.index.factor < count // 8:
-            for query, ids in zip(queries, self.index.candidates(queries, k), strict=True):
-                ids = np.sort(ids[ids >= 0])
-                yield _best(self.rows[ids] @ query * self.scales[ids], k, ids)
+        if among is None and not exact and (index := self.index_for(k, count)):
+            for batch in blocks(len(queries), index.fetched(k), 1 << 18):
+                yield from self._reranked(
+                    queries[batch], index.candidates(queries[batch], k, count), k, count
+                )
+        else:
+            among = None if among is None else among[among < count]
+            for batch in blocks(len(queries), max(4 * min(k, count), 4096), SCORES_AT_ONCE):
+                yield from self._scanned(queries[batch], k, count, among)
+
+    def index_for(self, k: int, count: int) -> CandidateIndex | None:
+        """The index, where it is quicker than a scan of the first `count` rows."""
+        short = count < len(self.rows) and count * self.rows.shape[1] <= SHORT_SCAN_CELLS
+        if self.index and not short and 8 * self.index.fetched(k) <= count:
+            return self._readable_index
+        return None
+
+    def warm(self) -> None:
+        """Load the index now, and not at the first query."""
+        next(self.nearest(self.rows[:1] * self.scales[:1, None], 1))
+
+    @cached_property
+    def _readable_index(self) -> CandidateIndex | None:
+        read = self.index.faiss if self.index else None
+        if read is not None and read.ntotal == len(self.rows) and read.d >= self.rows.shape[1]:
+            return self.index
+        logging.getLogger(__name__).warning("FAISS cannot read this model's index, so it is being rebuilt.")
+        return build_index(self)
+
+    def _reranked(self, queries: Floats, candidates: Ints, k: int, count: int) -> Iterator[Hits]:
+        for query, ids, scores in zip(queries, candidates, self.rescore(queries, candidates), strict=True):
+            if ids[k - 1] < 0:  # The lists that were read hold fewer than k rows.
+                yield from self._scanned(query[None], k, count, None)
+                continue
+            best = np.argpartition(scores, -k)[-k:]
+            best = best[np.lexsort((ids[best], -scores[best]))]
+            yield ids[best], _clipped(scores[best])
+
+    def rescore(self, queries: Floats, ids: Ints) -> Floats:
+        """The cosine of each unit query with its own row of `ids`; minus infinity for an id of -1."""
+        scores = self.scales[ids]
+        if isinstance(self.rows, np.ndarray) and self.rows.flags.c_contiguous:
+            scores *= _inner_products(queries, self.rows, ids)
+        else:
+            for query, own, row in zip(queries, ids, scores, strict=True):
+                row *= self.rows[own] @ query
+        scores[ids < 0] = -np.inf
+        return scores
+
+    def _scanned(self, queries: Floats, k: int, count: int, among: Ints | None) -> Iterator[Hits]:
+        size = count if among is None else among.size
+        if len(queries) * size <= SCORES_AT_ONCE or size <= k:
+            for scores in self.cosines(queries, count, among):
+                best = top(scores, k)
+                yield best if among is None else among[best], _clipped(scores[best])
             return
-        for batch in blocks(len(queries), count, 1 << 24):
-            for scores in self.cosines(queries[batch], count, among):
-                yield _best(scores, k, among)
+        leaders = _Leaders(len(queries), k)
+        step = max(k, SCORES_AT_ONCE // max(len(queries), self.rows.shape[1]))
+        for start in range(0, size, step):
+            block = slice(start, min(start + step, size))
+            leaders.add(self.block_cosines(queries, block if among is None else among[block]), start)
+        yield from zip(
+            leaders.ids if among is None else among[leaders.ids], _clipped(leaders.scores), strict=True
+        )
 
     def cosines(self, queries: Floats, count: int, among: Ints | None = None) -> Floats:
         """The cosine of each unit query with the rows `among`, or else with the first `count` rows."""
         scores = np.empty((len(queries), count if among is None else among.size), np.float32)
         for block in blocks(scores.shape[1], self.rows.shape[1]):
-            ids = block if among is None else among[block]
-            np.multiply(queries @ self.rows[ids].T, self.scales[ids], out=scores[:, block])
+            scores[:, block] = self.block_cosines(queries, block if among is None else among[block])
+        return scores
+
+    def block_cosines(self, queries: Floats, ids: slice | Ints) -> Floats:
+        scores: Floats = queries @ self.rows[ids].T
+        scores *= self.scales[ids]
         return scores
 
     def describe(self) -> dict[str, Any]:
@@ -72,6 +137,37 @@ class NeighborSearch:
         return cls(rows, tree["scales"], tree["index"] and CandidateIndex.restore(tree["index"]))
 
 
-def _best(cosines: Floats, k: int, ids: Ints | None) -> Hits:
-    best = top(cosines, k)
-    return best if ids is None else ids[best], cosines[best].clip(-1, 1)
+class _Leaders:
+    """Each query's `k` best so far, best first. It lets a batch read the table once, a block at a time."""
+
+    def __init__(self, queries: int, k: int) -> None:
+        self.ids: Ints = np.zeros((queries, k), np.int64)
+        self.scores: Floats = np.full((queries, k), -np.inf, np.float32)
+
+    def add(self, scores: Floats, start: int) -> None:
+        """Take in the scores of the rows from `start` on. The first block must have at least `k` rows."""
+        count, k = self.ids.shape
+        passing = scores > self.scores[:, -1:] if start else scores >= np.partition(scores, -k)[:, -k, None]
+        query, column = np.divmod(np.flatnonzero(passing), scores.shape[1])
+        owners = np.concatenate([np.repeat(np.arange(count), k), query])
+        ids = np.concatenate([self.ids.ravel(), column + start])
+        merged = np.concatenate([self.scores.ravel(), scores[query, column]])
+        order = np.argsort(4 * owners - merged.astype(np.float64).clip(-1.5, 1.5), kind="stable")
+        kept = order[np.searchsorted(owners[order], np.arange(count))[:, None] + np.arange(k)]
+        self.ids, self.scores = ids[kept], merged[kept]
+
+
+def _inner_products(queries: Floats, rows: Floats, ids: Ints) -> Floats:
+    """`rows[ids] @ query` for each query, without copying the rows. The ids must be within `rows`."""
+    import faiss
+
+    queries, ids = np.ascontiguousarray(queries, np.float32), np.maximum(ids, 0, dtype=np.int64, order="C")
+    products = np.empty(ids.shape, np.float32)
+    pointers = map(faiss.swig_ptr, (products, queries, rows, ids))
+    faiss.fvec_inner_products_by_idx(*pointers, rows.shape[1], *ids.shape)
+    return products
+
+
+def _clipped(cosines: Floats) -> Floats:
+    """Rounding can carry a cosine past 1. `clip` takes several times as long on a few values."""
+    return np.minimum(np.maximum(cosines, -1), 1)
