@@ -1,0 +1,103 @@
+"""What every request passes through: its id, the key, errors, metrics and the access log."""
+
+import hmac
+import logging
+import random
+import re
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wordwell.app.errors import UnauthorizedError, error_response
+from wordwell.app.logs import AccessLog
+from wordwell.app.metrics import Metrics
+from wordwell.app.settings import Settings
+from wordwell.models.errors import WordwellError
+
+log = logging.getLogger(__name__)
+
+PROTECTED = ("/v1/", "/metrics")
+"""Paths that need the key, where one is set. Health routes and the pages' own files stay open."""
+
+_REQUEST_ID = re.compile(rb"[\w.:=/+-]{1,128}")
+_METHODS = frozenset(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])
+_random = random.Random()  # Not the shared one, which a host application may seed.
+
+
+class Exchange:
+    """One request and its answer. Routes find it in the scope, under `wordwell`."""
+
+    __slots__ = ("_send", "headers", "id", "model", "status", "version")
+
+    def __init__(self, scope: Scope, send: Send) -> None:
+        self._send = send
+        self.headers: dict[bytes, bytes] = dict(scope["headers"])
+        given = self.headers.get(b"x-request-id")
+        self.id = given if given and _REQUEST_ID.fullmatch(given) else b"%032x" % _random.getrandbits(128)
+        self.model = self.version = ""
+        self.status = 0
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self.status = message["status"]
+            message["headers"] = headers = [*message.get("headers", ()), (b"x-request-id", self.id)]
+            headers.append((b"x-content-type-options", b"nosniff"))
+            if self.version:
+                headers.append((b"x-model-version", self.version.encode()))
+        await self._send(message)
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics, access: AccessLog | None) -> None:
+        self._app, self._metrics, self._access = app, metrics, access
+        self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
+        self._log_queries = settings.log_queries
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        exchange = scope["wordwell"] = Exchange(scope, send)
+        scope.pop("route", None)  # That of a host application.
+        try:
+            if self._key and _is_protected(scope):
+                _authorize(exchange, self._key)
+            await self._app(scope, receive, exchange.send)
+        except Exception as error:
+            if not isinstance(error, WordwellError):
+                log.exception("A request failed.", extra={"request_id": exchange.id.decode()})
+            if not exchange.status:
+                await error_response(error)(scope, receive, exchange.send)
+        finally:
+            self._record(scope, exchange, time.perf_counter() - started)
+
+    def _record(self, scope: Scope, exchange: Exchange, seconds: float) -> None:
+        """Only the route's template and a served model's name: the path itself is the user's text."""
+        route = getattr(scope.get("route"), "path", "other")
+        method = scope["method"] if scope["method"] in _METHODS else "other"
+        status = exchange.status or 499
+        self._metrics.record(method, route, exchange.model, status, seconds)
+        if self._access:
+            entry = {
+                "request_id": exchange.id.decode(),
+                "method": method,
+                "route": route,
+                "model": exchange.model or None,
+                "version": exchange.version or None,
+                "status": status,
+                "ms": int(seconds * 1e6) / 1e3,
+            }
+            if self._log_queries:
+                entry["query"] = scope["query_string"].decode(errors="replace")
+            self._access.add(entry)
+
+
+def _is_protected(scope: Scope) -> bool:
+    path: str = scope["path"]
+    return path.startswith(PROTECTED) or path.removeprefix(scope.get("root_path", "")).startswith(PROTECTED)
+
+
+def _authorize(exchange: Exchange, key: bytes) -> None:
+    scheme, _, given = exchange.headers.get(b"authorization", b"").partition(b" ")
+    if not hmac.compare_digest(given.strip(), key) or scheme.lower() != b"bearer":
+        raise UnauthorizedError("The key is missing or wrong. Send the header `Authorization: Bearer KEY`.")

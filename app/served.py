@@ -1,0 +1,77 @@
+"""One version of a model in service: opened from its private copy, warm, and with its hashes checked."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, cast
+
+from wordwell.app import snapshots
+from wordwell.app.discovery import Listing
+from wordwell.app.snapshots import NoRoomError, Snapshot
+from wordwell.models.errors import DamagedModelError
+from wordwell.models.folder import StoredModel
+from wordwell.models.loading import load_model
+from wordwell.models.model import Model
+from wordwell.models.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from wordwell.models.classifier import Classifier
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Served:
+    model: Model
+    version: str
+    source: Path
+    signature: str
+    snapshot: Snapshot | None
+
+    @classmethod
+    def open(cls, listing: Listing, *, in_place: bool) -> Self:
+        snapshot = None
+        try:
+            snapshot = None if in_place else snapshots.take(listing)
+        except NoRoomError as error:
+            log.warning(
+                f"{listing.source} is mapped in place, since {error.strerror}. Replace it only with "
+                "`wordwell publish`, or set TMPDIR to a folder with room."
+            )
+        return cls.of(listing.source, listing.signature, snapshot)
+
+    @classmethod
+    def of(cls, source: Path, signature: str, snapshot: Snapshot | None) -> Self:
+        with _blaming(source, snapshot):
+            model = load_model(snapshot.path if snapshot else source)
+            _warm(model)
+        return cls(model, cast(StoredModel, model.stored).version, source, signature, snapshot)
+
+    def verify(self) -> None:
+        if not (self.snapshot and self.snapshot.verified):
+            with _blaming(self.source, self.snapshot):
+                cast(StoredModel, self.model.stored).verify()
+            if self.snapshot:
+                self.snapshot.mark_verified()
+
+
+def _warm(model: Model) -> None:
+    """Load whatever the first request would wait for: the tokenizer, the index, compiled code."""
+    model.tokenize("warm")
+    if isinstance(model, WordVectors):
+        model.search.warm()
+    else:
+        cast("Classifier", model).classify(["warm", "up"])
+
+
+@contextmanager
+def _blaming(source: Path, snapshot: Snapshot | None) -> Iterator[None]:
+    """Errors name the folder that the user knows, and not its copy."""
+    try:
+        yield
+    except DamagedModelError as error:
+        raise DamagedModelError(
+            str(error).replace(str(snapshot.path if snapshot else source), str(source))
+        ) from None

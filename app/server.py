@@ -1,0 +1,102 @@
+"""Running the application under uvicorn, in this process or in several workers."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from wordwell.app import snapshots
+from wordwell.app.logs import LOG_CONFIG
+from wordwell.app.settings import Settings
+from wordwell.models.errors import InputError, WordwellError
+
+log = logging.getLogger(__name__)
+
+
+def run(roots: Sequence[Path], settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then until the requests in hand are answered."""
+    with _bind(settings.host, settings.http_port) as listener:
+        config = uvicorn.Config(
+            partial(_worker_app, roots, settings),
+            factory=True,
+            workers=settings.workers,
+            log_config=LOG_CONFIG,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_keep_alive=75,  # Longer than a proxy keeps a connection, so the proxy closes it first.
+            timeout_lame_duck=settings.drain_delay,
+            timeout_graceful_shutdown=settings.drain_timeout,
+            timeout_worker_healthcheck=60,
+        )
+        host, port = listener.getsockname()[:2]
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        log.info(f"Serving at {address} (try it at {address}/docs)")
+        if settings.workers == 1:
+            _run_here(config, listener)
+        else:
+            _supervise(config, listener)
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        family, kind, protocol, _, address = min(found)  # IPv4 where a name has both.
+        listener = socket.socket(family, kind, protocol)
+        if sys.platform != "win32":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "not a host name")
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another --port or --host."
+        ) from None
+    return listener
+
+
+def _run_here(config: uvicorn.Config, listener: socket.socket) -> None:
+    config.load()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: None)  # uvicorn raises it again once drained, which is a success.
+    uvicorn.Server(config).run([listener])
+
+
+def _supervise(config: uvicorn.Config, listener: socket.socket) -> None:
+    with tempfile.TemporaryDirectory(prefix="wordwell-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        supervisor = Multiprocess(config, sockets=[listener])
+        supervisor.run()
+    if sys.platform != "win32":
+        snapshots.sweep()
+    if any(worker.exitcode == uvicorn.config.STARTUP_FAILURE for worker in supervisor.processes):
+        raise WordwellError("A worker could not start. The log above has the cause.")
+
+
+def _worker_app(roots: Sequence[Path], settings: Settings) -> ASGIApp:
+    from wordwell.app.factory import build_app  # The supervisor has no use for FastAPI.
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    sys.setswitchinterval(0.0005)  # How long a batch may keep the event loop from the interpreter lock.
+    app = build_app(roots, settings)
+    gc.set_threshold(20_000)  # A large answer makes many containers and no cycles.
+    return app
+
+
+def _end_with(parent: multiprocessing.process.BaseProcess) -> None:
+    """A worker whose supervisor was killed must not keep the port."""
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)

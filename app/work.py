@@ -1,0 +1,41 @@
+"""Estimates of work, in seconds of one core. They choose a request's lane, and refuse one that is too large.
+
+They depend on the request and the model alone, so the same request is always treated the same way.
+"""
+
+from collections.abc import Sequence
+
+from wordwell.models.model import Model
+from wordwell.models.vectors import WordVectors
+
+WORD = 5e-6
+ITEM = 25e-6
+"""One word or text of a batch, with its part of the answer."""
+RESULT = 10e-6
+"""One neighbour or label. It takes less time than this; the rest stands for the memory it holds."""
+
+
+def lookups(model: Model, words: Sequence[str]) -> float:
+    """Any word may turn out to need its n-grams."""
+    return len(words) * ITEM + sum(map(len, words)) * (3e-6 + _analysis(model))
+
+
+def reading(model: Model, texts: Sequence[str]) -> float:
+    return len(texts) * ITEM + sum(map(len, texts)) * (1e-6 + _analysis(model))
+
+
+def _analysis(model: Model) -> float:
+    return 8e-6 if model.tokenizer.kind == "kiwi" else 0
+
+
+def search(model: WordVectors, queries: int, k: int, exact: bool, limit: int | None) -> float:
+    rows = min(len(model), limit or len(model))
+    results = queries * (ITEM + min(k, rows) * RESULT)
+    if exact or not (index := model.search.index_for(k + 1, rows)):
+        return results + scan(rows, model.dim, queries)
+    return results + queries * (index.data.size * 2e-11 + index.fetched(k + 1) * model.dim * 1e-9)
+
+
+def scan(rows: int, dim: int, queries: int) -> float:
+    """The table is read once, and multiplied by each query."""
+    return rows * (dim * 2e-10 + queries * (dim * 2e-11 + 2e-9))
