@@ -1,11 +1,12 @@
 """Tables of vectors: plain float32 arrays, or quantised ones that index the same way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Floats, Ints, Tree, blocks, lengths
+from wordwell.models.ragged import Bags
 
 Selection: TypeAlias = int | slice | list[int] | Ints
 Bits: TypeAlias = Literal[4, 8]
@@ -63,7 +64,58 @@ class QuantisedRows:
         return values
 
 
-Rows: TypeAlias = Floats | QuantisedRows
+@dataclass(frozen=True)
+class ProductRows:
+    """As in fastText's .ftz: a row is one centroid a part, end to end, times its scale."""
+
+    codes: Bytes
+    centroids: Floats
+    """Parts by 256 by width."""
+    scales: Floats
+    dim: int
+
+    def __post_init__(self) -> None:
+        parts, choices, width = self.centroids.shape
+        if self.codes.shape != (self.scales.size, parts) or choices != 256 or parts * width < self.dim:
+            raise ValueError("product codes and their centroids differ in size")
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.scales.size, self.dim
+
+    def __len__(self) -> int:
+        return self.scales.size
+
+    def __getitem__(self, selection: Selection) -> Floats:
+        parts, _, width = self.centroids.shape
+        codes = self.codes[selection] + np.arange(parts) * 256
+        values = (
+            self.centroids.reshape(-1, width).take(codes, axis=0).reshape(*codes.shape[:-1], parts * width)
+        )
+        return np.asarray(values[..., : self.dim] * self.scales[selection][..., None])
+
+
+Rows: TypeAlias = Floats | QuantisedRows | ProductRows
+
+
+def take_rows(rows: Rows, selection: slice | Ints) -> Rows:
+    """Some of the rows, stored as they were."""
+    if isinstance(rows, np.ndarray):
+        return rows[selection]
+    return replace(rows, codes=rows.codes[selection], scales=rows.scales[selection])
+
+
+def sum_rows(rows: Rows, starts: Ints, ids: Ints) -> Floats:
+    """Row `i` of the result is the sum of the rows `ids[starts[i]:starts[i + 1]]`."""
+    if ids.size * rows.shape[1] <= 1 << 16:
+        sums = np.zeros((starts.size - 1, rows.shape[1]), np.float32)
+        filled = starts[1:] > starts[:-1]
+        sums[filled] = np.add.reduceat(rows[ids], starts[:-1][filled])
+        return sums
+    if not isinstance(rows, np.ndarray):
+        used, ids = np.unique(ids, return_inverse=True)
+        rows = rows[used]
+    return np.asarray(Bags(starts, ids, np.ones(ids.size, np.float32)).matrix(len(rows)) @ rows)
 
 
 def row_bytes(dim: int, bits: Bits) -> int:
@@ -72,16 +124,18 @@ def row_bytes(dim: int, bits: Bits) -> int:
 
 
 def storage_of(rows: Rows) -> str:
+    if isinstance(rows, ProductRows):
+        return "product-quantised"
     return f"{rows.bits}-bit" if isinstance(rows, QuantisedRows) else "float32"
 
 
 def dump_rows(rows: Rows) -> Tree:
-    return dict(vars(rows)) if isinstance(rows, QuantisedRows) else {"values": rows}
+    return {"values": rows} if isinstance(rows, np.ndarray) else dict(vars(rows))
 
 
 def restore_rows(tree: Tree) -> Rows:
     if "codes" in tree:
-        return QuantisedRows(**tree)
+        return ProductRows(**tree) if "centroids" in tree else QuantisedRows(**tree)
     values: Floats = tree["values"]
     if values.ndim != 2 or values.dtype != np.float32:
         raise ValueError("a table of vectors is not a float32 matrix")

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from wordwell.models.arrays import Floats, Ints, Tree, unit
+from wordwell.models.foreign.hashing import HashedSubwords
 from wordwell.models.ngrams import NgramScheme
 from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of
 from wordwell.models.strings import StringTable
@@ -83,4 +84,8 @@ class ListedSubwords:
 
 
 def restore_subwords(tree: Tree) -> Subwords:
-    return {"listed": ListedSubwords}[tree["kind"]].restore(tree)
+    kinds: dict[str, type[ListedSubwords | HashedSubwords]] = {
+        "listed": ListedSubwords,
+        "hashed": HashedSubwords,
+    }
+    return kinds[tree["kind"]].restore(tree)

@@ -2,10 +2,14 @@
 
 from typing import TypeVar, cast
 
+from wordwell.models.classifier import Classifier
 from wordwell.models.errors import InputError
+from wordwell.models.foreign.supervised import FastTextScorer
 from wordwell.models.model import Model
 from wordwell.models.rows import Bits
 from wordwell.models.vectors import WordVectors
+from wordwell.trainers.budget import check_fits
+from wordwell.trainers.compress_fasttext import compress_fasttext
 from wordwell.trainers.compress_vectors import compress_vectors
 
 Kind = TypeVar("Kind", bound=Model)
@@ -31,4 +35,15 @@ def compress(
     if (max_words is not None and max_words < 1) or context_words < 0:
         raise InputError("--max-words must be at least 1, and --context-words at least 0.")
     budget = None if max_mb is None else int(max_mb * 1e6)
-    return cast(Kind, compress_vectors(model.expect(WordVectors), budget, bits, max_words, context_words))
+    if isinstance(model, WordVectors):
+        return cast(Kind, compress_vectors(model, budget, bits, max_words, context_words))
+    if max_words or context_words:
+        raise InputError("--max-words and --context-words apply to word vectors, not to a classifier.")
+    return cast(Kind, _compress_classifier(model.expect(Classifier), budget, bits))
+
+
+def _compress_classifier(model: Classifier, budget: int | None, bits: Bits | None) -> Classifier:
+    assert isinstance(model.scorer, FastTextScorer)
+    small = compress_fasttext(model, model.scorer, budget, bits)
+    check_fits(small, budget)
+    return small

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import wordwell
+from tests.models.foreign.samples import labelled_lines, train_fasttext
 from tests.trainers.spelt import spelt_words, with_subwords
 from wordwell.models.context import Layers
 
@@ -64,3 +65,20 @@ def test_context_survives_for_the_most_frequent_words(tmp_path):
 def test_impossible_requests_are_refused(model, options, message):
     with pytest.raises(wordwell.InputError, match=message):
         wordwell.compress(model, **options)
+
+
+@pytest.mark.parametrize("settings", [{}, {"loss": "hs", "quantise": {"cutoff": 2500}}, {"dim": 3}])
+def test_an_imported_classifier_keeps_its_answers(tmp_path, settings):
+    pytest.importorskip("fasttext")
+    settings = {"dim": 20, "wordNgrams": 2, "minn": 2, "maxn": 3} | settings
+    full = wordwell.import_model(train_fasttext(tmp_path, **settings)[1])
+    texts, max_mb = [text for _, text in labelled_lines()], 0.065 if "quantise" in settings else 0.02
+    assert saved_size(wordwell.compress(full, max_mb=max_mb), tmp_path / "m") <= max_mb * 1e6
+    small = wordwell.load(tmp_path / "m")
+    assert small.training["compression"]["rows"] < small.training["compression"]["rows_before"] / 2
+    before, whole, after = (
+        m.scorer.score(texts).probabilities for m in (full, wordwell.compress(full), small)
+    )
+    np.testing.assert_allclose(whole, before, atol=0.01)
+    assert (before.argmax(axis=1) == after.argmax(axis=1)).mean() > 0.98
+    assert wordwell.compress(small).classify("rain snow")[0].label == "weather"

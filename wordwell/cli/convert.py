@@ -1,3 +1,142 @@
+"""`wordwell import`, `export` and `compress`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
 import typer
 
+from wordwell.cli.console import (
+    ForceOption,
+    JsonOption,
+    ModelArgument,
+    OutOption,
+    print_json,
+    print_table,
+    printable,
+)
+
+if TYPE_CHECKING:
+    from wordwell.models.foreign.export import Format
+    from wordwell.models.model import Model
+    from wordwell.models.rows import Bits
+
 commands = typer.Typer()
+
+LimitOption = Annotated[int | None, typer.Option(metavar="N", help="Keep the first N words.")]
+
+
+@commands.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="Plain, compressed or in a zip; - for standard input.")],
+    out: OutOption,
+    limit: LimitOption = None,
+    subwords: Annotated[bool, typer.Option(help="Give unknown words a vector from their n-grams.")] = True,
+    member: Annotated[str | None, typer.Option(metavar="NAME", help="The file to read in a zip.")] = None,
+    encoding: Annotated[str, typer.Option(help="Of the words, such as cp949 or latin-1.")] = "utf-8",
+    as_vectors: Annotated[
+        bool, typer.Option("--as-vectors", help="Take a classifier's word vectors.")
+    ] = False,
+    threads: Annotated[int | None, typer.Option(help="Default: all cores.")] = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a word2vec, GloVe or fastText file into a model. The format is told from the content."""
+    from wordwell.models.saving import check_destination
+    from wordwell.trainers.importing import import_model
+
+    check_destination(out, force=force)
+    # Staged on the disk that will hold the model: the system's temporary folder may be memory.
+    work_dir = next(place for place in (out, *out.absolute().parents) if place.exists())
+    model = import_model(
+        file,
+        limit=limit,
+        subwords=subwords,
+        encoding=encoding,
+        member=member,
+        as_vectors=as_vectors,
+        work_dir=work_dir,
+        threads=threads,
+    )
+    size = _save(model, out, force)
+    if as_json:
+        print_json(model.describe() | {"bytes": size})
+    else:
+        print(
+            printable(f"Imported {model.training['format']} as {out} ({model.kind}, {size / 1e6:,.2f} MB).")
+        )
+
+
+@commands.command()
+def export(
+    model: ModelArgument,
+    out: Annotated[
+        Path,
+        typer.Option(
+            "--out", "-o", metavar="PATH", help="A file (.gz compresses), -, or a folder for projector."
+        ),
+    ],
+    format: Annotated[
+        str, typer.Option(help="word2vec-text, word2vec-binary, glove, projector or neighbors.")
+    ] = "word2vec-text",
+    limit: LimitOption = None,
+    min_count: Annotated[int | None, typer.Option(help="Keep the words seen this often.")] = None,
+    k: Annotated[int, typer.Option("-k", "--k", help="neighbors: how many a word.")] = 10,
+    min_score: Annotated[float | None, typer.Option(help="neighbors: the lowest cosine to keep.")] = None,
+    mutual: Annotated[
+        bool, typer.Option("--mutual", help="neighbors: only pairs that list each other.")
+    ] = False,
+    force: ForceOption = False,
+) -> None:
+    """Write word vectors for another tool, or every word's neighbours as JSON Lines."""
+    from wordwell.catalog import load
+    from wordwell.models.foreign import export as writer
+
+    options: dict[str, Any] = {"k": k, "min_score": min_score, "mutual": mutual, "force": force}
+    done = writer.export(
+        load(model), out, cast("Format", format), limit=limit, min_count=min_count, **options
+    )
+    if out != writer.STDOUT:
+        print(printable(f"Wrote {done.words:,} words to {' and '.join(map(str, done.files))}."))
+
+
+@commands.command()
+def compress(
+    model: ModelArgument,
+    out: OutOption,
+    max_mb: Annotated[
+        float | None, typer.Option(help="The folder's largest size, in millions of bytes.")
+    ] = None,
+    bits: Annotated[int | None, typer.Option(help="4 or 8 a value. Default: 8 where it fits.")] = None,
+    max_words: Annotated[int | None, typer.Option(help="Keep at most this many words.")] = None,
+    context_words: Annotated[int, typer.Option(help="Keep the output layer for this many words.")] = 0,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Make word vectors or a classifier smaller, and print what that cost in quality."""
+    from wordwell.catalog import load
+    from wordwell.models.saving import check_destination
+    from wordwell.trainers.compress import compress as shrink
+
+    check_destination(out, force=force)
+    full = load(model)
+    small = shrink(
+        full, max_mb=max_mb, bits=cast("Bits", bits), max_words=max_words, context_words=context_words
+    )
+    report = {"bytes_before": full.stored.size, "bytes": _save(small, out, force)}
+    report |= small.training["compression"]
+    if as_json:
+        print_json(report)
+    else:
+        title = (
+            f"Compressed {report.pop('bytes_before') / 1e6:,.2f} MB to {report.pop('bytes') / 1e6:,.2f} MB."
+        )
+        print_table(["quality", "value"], [(n.replace("_", " "), v) for n, v in report.items()], title=title)
+
+
+def _save(model: "Model", out: Path, force: bool) -> int:
+    """Returns the size of the model's files."""
+    from wordwell.models.folder import DATA_FILE, MANIFEST
+
+    model.save(out, force=force)
+    files = [file for file in out.iterdir() if file.name == MANIFEST or DATA_FILE.fullmatch(file.name)]
+    return sum(file.stat().st_size for file in files)

@@ -1,0 +1,41 @@
+import json
+
+import numpy as np
+import pytest
+
+import wordwell
+from tests.command import refuse, succeed
+from tests.models.foreign.samples import binary_table
+from tests.trainers.spelt import spelt_words
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, (words, vectors) = tmp_path_factory.mktemp("convert"), spelt_words()
+    (folder / "vectors.bin").write_bytes(binary_table([word.encode() for word in words], vectors))
+    result = succeed("import", folder / "vectors.bin", "--out", folder / "model", "--limit", 1000)
+    assert "word2vec binary: 1,000 words of 32 dimensions" in result.stderr
+    return folder
+
+
+def test_an_export_can_be_piped_into_an_import(folder):
+    text = succeed("export", folder / "model", "--format", "glove", "--out", "-").stdout + "a b" + " 1" * 32
+    result = succeed("import", "-", "--out", folder / "piped", "--no-subwords", "--json", input=text)
+    assert json.loads(result.stdout)["subwords"] is None
+    assert "'a b'" in result.stderr
+    np.testing.assert_array_equal(wordwell.load(folder / "piped").rows[:-1], spelt_words()[1][:1000])
+
+
+def test_compress_prints_its_cost(folder):
+    result = succeed("compress", folder / "model", "--out", folder / "small", "--max-mb", 0.1)
+    assert "to 0.10 MB" in result.stdout
+    assert "neighbors kept" in result.stdout
+    assert sum(file.stat().st_size for file in (folder / "small").iterdir()) <= 100_000
+
+
+def test_mistakes_get_one_message_and_leave_nothing(folder):
+    (folder / "page.gz").write_text("<html><body>Not found</body></html>")
+    assert "HTML" in refuse("import", folder / "page.gz", "--out", folder / "none")
+    assert "--force" in refuse("import", folder / "vectors.bin", "--out", folder / "model")
+    assert "no word counts" in refuse("export", folder / "model", "--out", folder / "none", "--min-count", 5)
+    assert not (folder / "none").exists()
