@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Ints, Tree, blocks
-from wordwell.models.errors import InputError
+from wordwell.models.errors import InputError, WrongModelKindError
 from wordwell.models.model import Model
 from wordwell.models.scoring import Evidence, Scorer, Scores, Term, Weighting
 from wordwell.models.tokenizer import Tokenizer
@@ -104,6 +104,16 @@ class Classifier(Model):
         _check_k(k)
         return dict(zip(self.labels, self.scorer.top_terms(k), strict=True))
 
+    def likelihoods(self, words: str | Iterable[str]) -> dict[str, dict[str, float] | None]:
+        """P(word | label) under Naive Bayes; None for a word outside the vocabulary."""
+        listed, table_of = _listed(words), getattr(self.scorer, "likelihoods", lambda _: None)
+        if (table := table_of(listed)) is None:
+            raise WrongModelKindError("Only a Naive Bayes classifier has likelihoods.", param="model")
+        return {
+            word: None if np.isnan(row[0]) else dict(zip(self.labels, row.tolist(), strict=True))
+            for word, row in zip(listed, table, strict=True)
+        }
+
     def _classify(self, texts: list[str], k: int, threshold: float | None, explain: bool) -> list[Any]:
         scores = self.scorer.score(texts)
         several = self._all_above(scores, threshold) if self.multi_label else None
@@ -132,7 +142,10 @@ class Classifier(Model):
 
     def _describe(self) -> dict[str, Any]:
         front = {"labels": self.labels, "multi_label": self.multi_label, "threshold": self.threshold}
-        return front | self.scorer.describe()
+        details = self.scorer.describe()
+        for name, values in details.pop("by_label", {}).items():
+            details[name] = dict(zip(self.labels, values, strict=True))
+        return front | details
 
     def _dump(self) -> Tree:
         return {"labels": self.labels, "threshold": self.threshold, "scorer": self.scorer.dump()}

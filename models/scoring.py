@@ -56,7 +56,8 @@ class Scorer(Protocol):
     def top_terms(self, k: int) -> list[list[Term]]:
         """For each label, the terms that speak most for it."""
 
-    def describe(self) -> dict[str, Any]: ...
+    def describe(self) -> dict[str, Any]:
+        """JSON values. Lists under `by_label` are shown keyed by label."""
 
     def dump(self) -> Tree:
         """Holds the scorer's `kind`."""

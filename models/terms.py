@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,20 +63,23 @@ class Spellings:
     pieces: Ints
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(NamedTuple):
     keys: Keys
     """Of the distinct words, then of the distinct pairs."""
     word_count: int
     terms: Bags
     """How often each text holds each of `keys`."""
+    lengths: Ints
+    """The number of words in each text."""
+    pairs: Ints
+    """For each word in order, which of `keys` it makes with the word before."""
     spellings: Spellings | None
 
 
 def split_texts(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[Stream, Stream]:
     """The chunks and the words of `texts`."""
     chunks = Stream.number(map(str.split, map(tokenizer.normalize, texts)))
-    if tokenizer.kind == "kiwi":  # Morphemes depend on their neighbours.
+    if tokenizer.kind == "kiwi" or tokenizer.phrases:  # These tokens depend on their neighbours.
         return chunks, Stream.number(tokenizer.each(texts))
     split = tokenizer.split
     parts = Stream.number((chunk,) if chunk.isalpha() else split(chunk) for chunk in chunks.strings)
@@ -88,13 +91,16 @@ def scan(chunks: Stream, words: Stream, *, rich: bool) -> Scan:
     """Count the words of each text and, if `rich`, its pairs and pieces."""
     texts, keys, rows = words.starts.size - 1, word_keys(words.strings), owners(words.starts)
     if not rich:
-        return Scan(keys, keys.size, Bags.tally(rows, words.ids, texts), None)
+        return Scan(
+            keys, keys.size, Bags.tally(rows, words.ids, texts), sizes_of(words.starts), rows[:0], None
+        )
     pairs, pair_ids = distinct(pair_keys(keys[words.ids], words.starts))
-    terms = Bags.tally(np.concatenate([rows, rows]), np.concatenate([words.ids, pair_ids + keys.size]), texts)
+    pair_ids += keys.size
+    terms = Bags.tally(np.concatenate([rows, rows]), np.concatenate([words.ids, pair_ids]), texts)
     pieces, starts = piece_keys(chunks.strings)
     pieces, piece_ids = distinct(pieces)
     spellings = Spellings(Bags.tally(owners(chunks.starts), chunks.ids, texts), pieces, starts, piece_ids)
-    return Scan(np.concatenate([keys, pairs]), keys.size, terms, spellings)
+    return Scan(np.concatenate([keys, pairs]), keys.size, terms, sizes_of(words.starts), pair_ids, spellings)
 
 
 def word_keys(words: Sequence[str]) -> Keys:

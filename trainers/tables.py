@@ -65,7 +65,7 @@ class Table:
         self.head.insert(0, self.first)
         self.columns = [str(number + 1) for number in range(len(self.columns))]
 
-    def records(self, *, rest_in_last: bool = False) -> Iterator[Record]:
+    def records(self, *, rest_in_last: bool = False, keep_empty: bool = False) -> Iterator[Record]:
         """Every row but empty lines. A row wider than the header is an error, unless `rest_in_last`."""
         width = len(self.columns)
         for number, cells in chain(self.head, self.rest):
@@ -79,7 +79,7 @@ class Table:
                         "Put double quotes around a text that holds the separator."
                     )
                 cells = [*cells[: width - 1], "\t".join(cells[width - 1 :])]
-            if cells:
+            if cells or keep_empty:
                 yield number, dict(zip(self.columns, chain(cells, [""] * width), strict=False))
 
 

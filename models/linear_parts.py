@@ -1,0 +1,103 @@
+"""Parts of a linear scorer beside its table of terms."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.models.arrays import Doubles, Floats, Ints, Tree, lengths
+from wordwell.models.lexicon import Lexicon
+from wordwell.models.ragged import starts_of
+from wordwell.models.rows import dump_rows, restore_rows
+from wordwell.models.scoring import Term
+from wordwell.models.sif import Sif
+from wordwell.models.strings import StringTable
+from wordwell.models.subwords import restore_subwords
+from wordwell.models.tokenizer import Tokenizer
+from wordwell.models.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class TopTerms:
+    """Each label's strongest terms, spelt out, since the table of terms holds only keys."""
+
+    terms: StringTable
+    weights: Floats
+    starts: Ints
+
+    @classmethod
+    def build(cls, by_label: Sequence[Sequence[Term]]) -> Self:
+        flat = [term for terms in by_label for term in terms]
+        weights = np.array([term.weight for term in flat], np.float32)
+        starts = starts_of(np.array([len(terms) for terms in by_label]))
+        return cls(StringTable.build(term.term for term in flat), weights, starts)
+
+    def first(self, k: int) -> list[list[Term]]:
+        return [
+            [Term(self.terms[at], float(self.weights[at])) for at in range(start, stop)[:k]]
+            for start, stop in pairwise(self.starts.tolist())
+        ]
+
+    def dump(self) -> Tree:
+        return {"terms": self.terms.dump(), "weights": self.weights, "starts": self.starts}
+
+    @classmethod
+    def restore(cls, tree: Tree) -> Self:
+        return cls(StringTable.restore(tree["terms"]), tree["weights"], tree["starts"])
+
+
+@dataclass(frozen=True)
+class VectorWeights:
+    """Weights on a text's vector, with their own copy of the word vectors."""
+
+    lexicon: Lexicon
+    weights: Floats
+    """Dimensions by labels."""
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        return self.lexicon.embed(texts).vectors
+
+    def knows(self, texts: Sequence[str], asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Which of the `asked` texts hold a word of the vocabulary. Subwords give any jumble a vector."""
+        known, words = np.zeros_like(asked), self.lexicon.vocabulary.words
+        for at in np.flatnonzero(asked).tolist():
+            known[at] = any(token in words for token in self.lexicon.tokenizer(texts[at]))
+        return known
+
+    def explain(self, text: str, mix: Doubles) -> dict[str, float]:
+        """Each word's part of `embed(text) @ weights @ mix`."""
+        counts, common = Counter(self.lexicon.tokenizer(text)), self.lexicon.sif.common
+        parts, _ = self.lexicon._weighted(list(counts), True)
+        parts *= np.array(list(counts.values()), np.float32)[:, None]
+        parts -= (parts @ common)[:, None] * common
+        moved = parts @ (self.weights @ mix) / max(float(lengths(parts.sum(axis=0))), 1e-30)
+        return dict(zip(counts, moved.tolist(), strict=True))
+
+    def describe(self) -> dict[str, Any]:
+        return {"words": len(self.lexicon.vocabulary), "dim": len(self.weights)}
+
+    def dump(self) -> Tree:
+        lexicon = self.lexicon
+        return {
+            "tokenizer": lexicon.tokenizer.dump(),
+            "vocabulary": lexicon.vocabulary.dump(),
+            "rows": dump_rows(lexicon.rows),
+            "subwords": lexicon.subwords.dump() if lexicon.subwords else None,
+            "sif": lexicon.sif.dump(),
+            "weights": self.weights,
+        }
+
+    @classmethod
+    def restore(cls, tree: Tree) -> Self:
+        lexicon = Lexicon(
+            Tokenizer.restore(tree["tokenizer"]),
+            Vocabulary.restore(tree["vocabulary"]),
+            restore_rows(tree["rows"]),
+            tree["subwords"] and restore_subwords(tree["subwords"]),
+            Sif.restore(tree["sif"]),
+        )
+        return cls(lexicon, tree["weights"])

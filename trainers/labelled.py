@@ -1,0 +1,151 @@
+"""Reading labelled texts: tables, fastText's `__label__` lines, a folder for each class, or memory."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from wordwell.models.errors import InputError
+from wordwell.models.model import StrPath
+from wordwell.trainers.columns import choose_columns
+from wordwell.trainers.examples import Labelled, usable
+from wordwell.trainers.files import STDIN, content_suffix, display_name, list_files, open_text
+from wordwell.trainers.tables import LABEL_NAMES, TEXT_NAMES, Source, Table, as_text, open_source
+
+Labels: TypeAlias = tuple[str, ...] | None
+"""None where the label is missing. An empty list of labels says that none applies."""
+Example: TypeAlias = tuple[int | str, str, Labels]
+
+_PREFIX = "__label__"
+_LEADING = re.compile(r"(?:\s*__label__\S+)+")
+_TRAILING = re.compile(r"(?<!\S)__label__\S+(?:\s+__label__\S+)*+\s*+")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says about a file. What is left unset is worked out."""
+
+    text_columns: Sequence[str] | None = None
+    label_column: str | None = None
+    label_separator: str | None = None
+    sheet: str | None = None
+    encoding: str = "utf-8"
+
+
+def read_labelled(data: StrPath, layout: Layout) -> Labelled:
+    path = Path(data).expanduser()
+    if layout.label_separator == "":
+        raise InputError("--label-separator must not be empty.", param="label_separator")
+    files, name = list_files([path]), display_name(path)
+    if path != STDIN and path.is_dir():
+        return usable(name, _from_folders(path, files, layout.encoding))
+    with open_source(path, layout.encoding, layout.sheet) as source:
+        if _has_label_lines(source) and not (layout.text_columns or layout.label_column):
+            return usable(name, _from_label_lines(source.lines()))
+        given = [*(layout.text_columns or ()), *filter(None, [layout.label_column])]
+        usual = (*(() if layout.text_columns else TEXT_NAMES), *(() if layout.label_column else LABEL_NAMES))
+        return usable(name, _from_table(source.table([*given, *usual]), layout))
+
+
+def from_memory(data: Iterable[Any], labels: Iterable[Any] | None) -> Labelled:
+    missing = object()
+
+    def examples() -> Iterator[Example]:
+        for row, pair in enumerate(
+            data if labels is None else zip_longest(data, labels, fillvalue=missing), 1
+        ):
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise InputError("Give texts and their labels, or (text, label) pairs.", param="labels")
+            text, label = pair
+            if text is missing or label is missing:
+                raise InputError("There must be as many labels as texts.", param="labels")
+            if not isinstance(text, str) and not _is_missing(text):
+                raise InputError(f"Text {row} is {type(text).__name__}, not a string.", param="data")
+            yield row, text if isinstance(text, str) else "", _labels(label)
+
+    return usable("The data", examples())
+
+
+def _is_missing(value: Any) -> bool:
+    """None, or the NaN that pandas puts in an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _labels(value: Any) -> Labels:
+    if isinstance(value, str):
+        return _one_label(value)
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return tuple(sorted({name for item in value for name in _labels(item) or ()}))
+    return None if _is_missing(value) else (str(value),)
+
+
+@lru_cache(maxsize=1 << 16)
+def _one_label(name: str) -> Labels:
+    """As typed, but composed: macOS decomposes the Hangul of folder names."""
+    return (unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode()),) if name.strip() else None
+
+
+def _from_table(table: Table, layout: Layout) -> Iterator[Example]:
+    texts, label = choose_columns(table, layout.text_columns, layout.label_column)
+    for row, record in table.records(rest_in_last=table.kind == "tabs" and table.columns == [label, *texts]):
+        text, value = joined_text(table, row, record, texts), record[label]
+        if isinstance(value, list):
+            names = _labels([as_text(item, table.name, row, label) for item in value])
+        elif (value := as_text(value, table.name, row, label)) and layout.label_separator:
+            names = _labels([part.strip() for part in value.split(layout.label_separator)])
+        else:
+            names = _one_label(value)
+        is_header = table.kind != "json" and [*record.values()] == table.columns  # Repeated in joined files.
+        if not is_header and (
+            names or text.strip() or any(str(cell or "").strip() for cell in record.values())
+        ):
+            yield row, text, names
+
+
+def joined_text(table: Table, row: int, record: dict[str, Any], columns: Sequence[str]) -> str:
+    """The text of a row. A JSON list is taken as its words."""
+    if len(columns) == 1 and isinstance(text := record[columns[0]], str):
+        return text
+    cells = [(record[name] if isinstance(record[name], list) else [record[name]], name) for name in columns]
+    return "\n".join(" ".join(as_text(v, table.name, row, name) for v in values) for values, name in cells)
+
+
+def _has_label_lines(source: Source) -> bool:
+    lines = [line for line in source.head if line.strip()]
+    marked = sum(line.lstrip().startswith(_PREFIX) or line.split()[-1].startswith(_PREFIX) for line in lines)
+    return 2 * marked > len(lines) and content_suffix(source.path) != ".csv"
+
+
+def _from_label_lines(lines: Iterable[str]) -> Iterator[Example]:
+    """Labels stand at the start of a line, or else at its end. Anywhere else, `__label__x` is only text."""
+    for row, line in enumerate(lines, 1):
+        found = _LEADING.match(line) or next(
+            (m for m in _TRAILING.finditer(line) if m.end() == len(line)), None
+        )
+        if found:
+            names = _labels([word.removeprefix(_PREFIX) for word in found[0].split()])
+            yield row, (line[: found.start()] + line[found.end() :]).strip(), names
+        elif line.strip():
+            yield row, line, None
+
+
+def _from_folders(root: Path, files: list[Path], encoding: str) -> Iterator[Example]:
+    """Each folder under `root` is a class, and each file in it one text."""
+    places = [file.relative_to(root) for file in files]
+    if all(len(place.parts) == 1 for place in places):
+        raise InputError(f"{root} has no folder for each class. Give such a folder, or one labelled file.")
+    if {place.parts[0].lower() for place in places if len(place.parts) > 2} >= {"train", "test"}:
+        raise InputError(f"{root} holds a training and a test set, not classes. Give one of those folders.")
+    for file, place in zip(files, places, strict=True):
+        if len(place.parts) == 1:
+            yield str(place), "not in a class folder", None
+            continue
+        with open_text(file, encoding) as text:
+            yield str(place), text.read(), _one_label(place.parts[0])

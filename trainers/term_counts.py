@@ -1,0 +1,159 @@
+"""From training texts to a table of terms, and each text's features as rows of that table."""
+
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor as Threads
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordwell.models.arrays import Doubles, Floats, Ints, top
+from wordwell.models.errors import InputError
+from wordwell.models.linear_parts import TopTerms
+from wordwell.models.ragged import Bags, changes, owners, sizes_of
+from wordwell.models.scoring import Term
+from wordwell.models.terms import Keys, Scan, Stream, batches, join_keys, scan, split_texts, word_keys
+from wordwell.models.tfidf import TermTable
+from wordwell.models.tokenizer import Tokenizer
+from wordwell.trainers.progress import stage
+
+SHARD_CHARACTERS = 3_000_000
+SCANNING_THREADS = 3
+"""Part of a scan holds the GIL, so more would only take memory."""
+FEW_TERMS = 200_000
+"""In a larger table, pairs and pieces need two texts to be kept."""
+MAX_TERMS = 2_000_000
+TOP_TERMS = 30
+
+
+class Shard(NamedTuple):
+    """The features of a run of texts: `terms`, plus `chunks` times each chunk's `pieces`, plus `vectors`."""
+
+    start: int
+    stop: int
+    terms: Bags
+    chunks: Bags
+    piece_starts: Ints
+    pieces: Ints
+    vectors: Floats
+
+
+def count_terms(
+    texts: list[str], tokenizer: Tokenizer, *, rich: bool, threads: int = 1
+) -> tuple[TermTable, list[Shard]]:
+    runs = list(batches(texts, SHARD_CHARACTERS))
+    scans: dict[int, Scan] = {}
+
+    def read(run: slice) -> tuple[int, _Tally]:
+        found = scan(*split_texts(texts[run], tokenizer), rich=rich)
+        scans[run.start] = found._replace(pairs=found.pairs[:0].copy())
+        return run.stop, _Tally.of(found)
+
+    with Threads(1 if tokenizer.kind == "kiwi" else min(threads, SCANNING_THREADS)) as pool:
+        tallies: list[_Tally] = []
+        with stage("Counting terms", len(texts), "texts") as progress:
+            for done, tally in pool.map(read, runs):
+                tallies.append(tally)
+                if sum(later.keys.size for later in tallies[1:]) > 3 * MAX_TERMS:
+                    tallies = [_Tally.merge(tallies).commonest(2 * MAX_TERMS if rich else sys.maxsize)]
+                progress(done)
+        table = _table(_Tally.merge(tallies), len(texts), rich)
+        return table, list(pool.map(lambda run: _shard(run, scans.pop(run.start), table), runs))
+
+
+class _Tally(NamedTuple):
+    keys: Keys
+    frequencies: Doubles
+    """How many texts hold each term."""
+    is_word: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, found: Scan) -> "_Tally":
+        """For pieces the frequency is an estimate, as if chunks fell into texts at random."""
+        keys, frequencies = found.keys, np.bincount(found.terms.items).astype(np.float64)
+        if spellings := found.spellings:
+            holders, texts = np.bincount(spellings.chunks.items), found.lengths.size
+            each = np.log1p(-holders / (texts + 1e-3)).repeat(sizes_of(spellings.starts))
+            absent = np.bincount(spellings.pieces, each, spellings.keys.size)
+            keys = np.concatenate([keys, spellings.keys])
+            frequencies = np.concatenate([frequencies, -texts * np.expm1(absent)])
+        return cls(keys, frequencies, np.arange(keys.size) < found.word_count)
+
+    @classmethod
+    def merge(cls, tallies: list["_Tally"]) -> "_Tally":
+        keys, frequencies, is_word = map(np.concatenate, zip(*tallies, strict=True))
+        order = np.argsort(keys, kind="stable")
+        firsts = np.flatnonzero(changes(keys[order]))
+        return cls(keys[order[firsts]], np.add.reduceat(frequencies[order], firsts), is_word[order[firsts]])
+
+    def commonest(self, most: int, least: float = 0) -> "_Tally":
+        """A word counts as one text more frequent than it is."""
+        standing = self.frequencies + self.is_word
+        if standing.size > most:
+            least = max(least, np.partition(standing, -most)[-most])
+        kept = standing > least
+        return _Tally(self.keys[kept], self.frequencies[kept], self.is_word[kept])
+
+
+def _table(tally: _Tally, texts: int, rich: bool) -> TermTable:
+    if not tally.is_word.any():
+        raise InputError("The texts hold no words. Check the text column, or try --tokenizer whitespace.")
+    if rich and tally.keys.size > FEW_TERMS:
+        tally = tally.commonest(MAX_TERMS, least=1.5)
+    return TermTable(
+        tally.keys, tally.frequencies.round().clip(1, texts).astype(np.min_scalar_type(texts)), texts
+    )
+
+
+def _shard(run: slice, found: Scan, table: TermTable) -> Shard:
+    features, count = table.weigh(found), run.stop - run.start
+    starts, items, kept = _known(features.terms.starts, features.term_rows[features.terms.items])
+    terms, vectors = Bags(starts, items, features.terms.values[kept]), np.zeros((count, 0), np.float32)
+    if found.spellings and features.chunks and features.piece_rows is not None:
+        starts, pieces, _ = _known(found.spellings.starts, features.piece_rows[found.spellings.pieces])
+        return Shard(run.start, run.stop, terms, features.chunks, starts, pieces, vectors)
+    none = Bags(np.zeros(count + 1, np.int64), items[:0], terms.values[:0])
+    return Shard(run.start, run.stop, terms, none, starts[:1], items[:0], vectors)
+
+
+def _known(starts: Ints, rows: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+    kept = rows >= 0
+    return starts - np.flatnonzero(~kept).searchsorted(starts), rows[kept], kept
+
+
+def top_terms(
+    strengths: Callable[[int], tuple[Ints, Doubles]],
+    label_count: int,
+    table: TermTable,
+    shards: list[Shard],
+    words_of: Callable[[int], list[str]],
+) -> TopTerms:
+    """Each label's strongest words and pairs. A key is spelt out by reading again one text that holds it."""
+    holder = np.full(len(table), -1)
+    for shard in shards:
+        holder[shard.terms.items] = owners(shard.terms.starts) + shard.start
+    best = []
+    for rows, weights in map(strengths, range(label_count)):
+        eligible = np.flatnonzero((holder[rows] >= 0) & (weights > 0))
+        chosen = eligible[top(weights[eligible], TOP_TERMS + 10)]  # Pairs with a text's edge have no name.
+        best.append((rows[chosen], weights[chosen]))
+    wanted = np.unique(np.concatenate([rows for rows, _ in best]))
+    names = _spell(table.keys[wanted], np.unique(holder[wanted]).tolist(), words_of)
+    pairs = (zip(table.keys[rows].tolist(), weights.tolist(), strict=True) for rows, weights in best)
+    return TopTerms.build(
+        [[Term(names[key], w) for key, w in one if key in names][:TOP_TERMS] for one in pairs]
+    )
+
+
+def _spell(keys: Keys, texts: Sequence[int], words_of: Callable[[int], list[str]]) -> dict[int, str]:
+    names = {}
+    for start in range(0, len(texts), 1000):
+        words = Stream.number(map(words_of, texts[start : start + 1000]))
+        single = word_keys(words.strings)
+        pairs = join_keys(single[words.ids[:-1]], single[words.ids[1:]])
+        for at in np.flatnonzero(np.isin(single, keys)).tolist():
+            names[int(single[at])] = words.strings[at]
+        for at in np.flatnonzero(np.isin(pairs, keys)).tolist():
+            names[int(pairs[at])] = f"{words.strings[words.ids[at]]} {words.strings[words.ids[at + 1]]}"
+    return {key: name.encode("utf-8", "replace").decode() for key, name in names.items()}

@@ -1,0 +1,204 @@
+"""Classifying a file of any size: one result for each row, beside the row's own columns."""
+
+import csv
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import orjson
+
+from wordwell.app.answers import classification
+from wordwell.models.classifier import Classification, Classifier
+from wordwell.models.errors import InputError, OutputError
+from wordwell.trainers.columns import choose_text_columns
+from wordwell.trainers.files import COMPRESSED, content_suffix, list_files
+from wordwell.trainers.labelled import joined_text
+from wordwell.trainers.progress import log, stage
+from wordwell.trainers.tables import (
+    DELIMITED,
+    JSON,
+    SPREADSHEETS,
+    TEXT_NAMES,
+    fold,
+    looks_structured,
+    open_source,
+)
+
+BATCH_ROWS = 20_000
+BATCH_CHARACTERS = 1 << 21
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?")
+
+Row = tuple[str, dict[str, Any]]
+"""A text, and all the cells of its row."""
+
+
+class Rows(NamedTuple):
+    columns: list[str]
+    rows: Iterable[Row]
+
+
+class Question(NamedTuple):
+    model: Classifier
+    k: int
+    min_confidence: float | None
+    explain: bool
+
+    def ask(self, texts: Sequence[str]) -> list[Classification]:
+        return self.model.classify(texts, self.k, min_confidence=self.min_confidence, explain=self.explain)
+
+
+def names_a_file(argument: str) -> bool:
+    """Whether a lone argument is meant as a file: `-`, or a name with a data file's suffix."""
+    path = Path(argument)
+    is_data = content_suffix(path) in (*DELIMITED, *JSON, *SPREADSHEETS, ".txt") if path.name else False
+    return argument == "-" or (is_data and (len(argument.split()) == 1 or os.path.isfile(path)))  # noqa: PTH113
+
+
+@contextmanager
+def open_rows(
+    data: Path | list[str], text_columns: list[str] | None, sheet: str | None, encoding: str
+) -> Iterator[Rows]:
+    if isinstance(data, list):
+        yield _plain(data)
+        return
+    if list_files([data]) != [data.expanduser()]:
+        raise InputError(f"{data} is a folder. Give one file with --input.")
+    with open_source(data.expanduser(), encoding, sheet) as source:
+        if not text_columns and not looks_structured(data, "".join(source.head)):
+            yield _plain(line.rstrip("\r\n") for line in source.lines())
+            return
+        table = source.table(text_columns or TEXT_NAMES)
+        columns = choose_text_columns(table, text_columns)
+        records = table.records(keep_empty=len(table.columns) == 1)
+        yield Rows(
+            table.columns, ((joined_text(table, row, cells, columns), cells) for row, cells in records)
+        )
+
+
+def _plain(texts: Iterable[str]) -> Rows:
+    return Rows(["text"], ((text, {"text": text}) for text in texts))
+
+
+def classify_rows(question: Question, rows: Rows, out: Path | None, *, as_csv: bool, force: bool) -> None:
+    done = unanswered = 0
+    with _output(out, force) as file, stage("Classifying", unit="rows") as progress:
+        if as_csv:
+            # The byte-order mark tells Excel that this is UTF-8.
+            header = _csv([[*rows.columns, *_beside(rows.columns, _result_columns(question))]])
+            file.write(header if file.isatty() else "\ufeff".encode() + header)
+        for batch in _batches(rows.rows):
+            results = question.ask([text for text, _ in batch])
+            pairs = zip((cells for _, cells in batch), results, strict=True)
+            file.write(_csv_rows(question, rows.columns, pairs) if as_csv else _json_lines(pairs))
+            done, unanswered = done + len(batch), unanswered + sum(r.label is None for r in results)
+            progress(done)
+    log.info("Classified %s rows; %s got no label.", f"{done:,}", f"{unanswered:,}")
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    characters = 0
+    for row in rows:
+        batch.append(row)
+        characters += len(row[0])
+        if len(batch) == BATCH_ROWS or characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _beside(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+    """Names for the results that leave the input's own columns, such as its `label`, as they are."""
+    taken, free = set(map(fold, columns)), []
+    for name in names:
+        while fold(name) in taken:
+            name = f"predicted_{name}"
+        free.append(name)
+    return free
+
+
+def _json_lines(pairs: Iterable[tuple[dict[str, Any], Classification]]) -> bytes:
+    names_for: dict[tuple[str, ...], list[str]] = {}
+    lines = []
+    for cells, result in pairs:
+        if (columns := tuple(cells)) not in names_for:
+            names_for[columns] = _beside(columns, Classification._fields)
+        fields = dict(zip(names_for[columns], classification(result).values(), strict=True))
+        lines.append(orjson.dumps(cells | fields, option=orjson.OPT_APPEND_NEWLINE))
+    return b"".join(lines)
+
+
+def _result_columns(question: Question) -> list[str]:
+    ranks = range(2, min(question.k, len(question.model.labels)) + 1)
+    runners_up = [f"{name}_{rank}" for rank in ranks for name in ("label", "probability")]
+    optional = ["labels"] * question.model.multi_label + ["evidence"] * question.explain
+    return ["label", "probability", *runners_up, "coverage", *optional]
+
+
+def _csv_rows(
+    question: Question, columns: list[str], pairs: Iterable[tuple[dict[str, Any], Classification]]
+) -> bytes:
+    rows = []
+    for cells, result in pairs:
+        if len(cells) > len(columns):
+            late = next(name for name in cells if name not in columns)
+            raise InputError(
+                f"The field {late!r} first appears too late for CSV's header. Use --format jsonl."
+            )
+        row = [*cells.values(), *chain.from_iterable((label, f"{p:.4f}") for label, p in result.predictions)]
+        row[len(columns)] = result.label or ""
+        row.append(f"{result.coverage:.2f}")
+        if question.model.multi_label:
+            row.append("|".join(result.labels))
+        if result.evidence is not None:
+            row.append("; ".join(f"{word} {weight:+.2f}" for word, weight, _ in result.evidence))
+        rows.append(row)
+    return _csv(rows)
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode("utf-8", "replace")
+
+
+def _inert(cell: Any) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula. Plain numbers need none."""
+    if not isinstance(cell, str):
+        return "" if cell is None else orjson.dumps(cell).decode()
+    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+@contextmanager
+def _output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
+    """A file appears only once it is whole, so a failure leaves the old one."""
+    if path is None or path == Path("-"):
+        yield sys.stdout.buffer
+        return
+    if path.suffix.lower() in (*SPREADSHEETS, *COMPRESSED, ".tsv"):
+        raise OutputError(
+            f"Results are written as plain CSV or JSON Lines, not {path.suffix}. Excel opens .csv."
+        )
+    if path.exists() and not path.is_file():
+        raise OutputError(f"{path} is not a file. Give --out the name of one.")
+    if path.exists() and not force:
+        raise OutputError(f"{path} already exists. Choose another name, or replace it with --force.")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        if partial.exists():
+            partial.unlink()

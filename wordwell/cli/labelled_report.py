@@ -1,0 +1,45 @@
+"""What `wordwell evaluate --labelled` prints."""
+
+from pathlib import Path
+
+from wordwell.cli.console import print_json, print_table
+from wordwell.models.classifier import Classifier
+from wordwell.trainers.assessment import assess
+from wordwell.trainers.labelled import Layout, read_labelled
+
+_MEASURES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro F1",
+    "calibration_error": "calibration error",
+    "answered": "share answered",
+    "accuracy_when_answered": "accuracy when answered",
+}
+
+
+def report_labelled(
+    model: Classifier,
+    path: Path,
+    *,
+    text_columns: list[str] | None,
+    label_column: str | None,
+    sheet: str | None,
+    encoding: str,
+    as_json: bool,
+) -> None:
+    """Cells with several labels are split as they were in training."""
+    separator = model.training.get("data", {}).get("label_separator")
+    report = assess(
+        model, read_labelled(path, Layout(text_columns, label_column, separator, sheet, encoding))
+    )
+    if as_json:
+        print_json(report)
+        return
+    measures = [(title, report[name]) for name, title in _MEASURES.items()]
+    print_table(("measure", "value"), measures, title=f"On {report['texts']:,} texts:")
+    print()
+    print_table(
+        ("label", "precision", "recall", "F1", "texts"), [[*row.values()] for row in report["classes"]]
+    )
+    if confusions := report["confusions"]:
+        rows = [(row["label"], row["predicted"] or "(no label)", row["count"]) for row in confusions]
+        print_table(("label", "predicted", "texts"), rows, title="\nCommonest confusions:")
