@@ -49,9 +49,8 @@ def table(folder: Path, vectors: Path, words: Path) -> None:
     for format in ("word2vec-text", "word2vec-binary"):
         start = time.perf_counter()
         wordwell.export(model, folder / format, format)
-        print(
-            f"{format}, {(folder / format).stat().st_size / 1e6:.0f} MB: export {time.perf_counter() - start:.1f} s"
-        )
+        seconds, size = time.perf_counter() - start, (folder / format).stat().st_size
+        print(f"{format}, {size / 1e6:.0f} MB: export {seconds:.1f} s")
         run_import(folder / format, "--limit", 100)  # Fills Numba's cache.
         theirs, their_memory = measure("-c", GENSIM, folder / format, format)
         print(f"  gensim load: {theirs:.1f} s, {their_memory:.0f} MB")

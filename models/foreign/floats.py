@@ -7,7 +7,7 @@ from wordwell.models.arrays import Bytes, Floats, Ints
 
 _POWERS = 10.0 ** np.arange(-80, 81)
 _SPACE, _TAB, _LF, _CR, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b" \t\n\r+-.09e"
-_compiled = njit(nogil=True, cache=True, forceinline=True, _nrt=False)  # Counting references is 3x slower.
+_compiled = njit(nogil=True, cache=True, forceinline=True, _nrt=False)  # Reference counts would dominate.
 
 
 @_compiled  # type: ignore[untyped-decorator]
