@@ -2,6 +2,8 @@
 
 from typing import TypeVar, cast
 
+import numpy as np
+
 from wordwell.models.classifier import Classifier
 from wordwell.models.errors import InputError
 from wordwell.models.foreign.supervised import FastTextScorer
@@ -11,6 +13,7 @@ from wordwell.models.vectors import WordVectors
 from wordwell.trainers.budget import check_fits
 from wordwell.trainers.compress_fasttext import compress_fasttext
 from wordwell.trainers.compress_vectors import compress_vectors
+from wordwell.trainers.pruning import prune_classifier
 
 Kind = TypeVar("Kind", bound=Model)
 
@@ -43,7 +46,24 @@ def compress(
 
 
 def _compress_classifier(model: Classifier, budget: int | None, bits: Bits | None) -> Classifier:
-    assert isinstance(model.scorer, FastTextScorer)
-    small = compress_fasttext(model, model.scorer, budget, bits)
-    check_fits(small, budget)
+    if isinstance(model.scorer, FastTextScorer):
+        small = compress_fasttext(model, model.scorer, budget, bits)
+        check_fits(small, budget)
+    elif bits is None:
+        small = prune_classifier(model, budget)
+    else:
+        raise InputError(
+            "--bits does not apply to this classifier, whose weights are pruned instead.", param="bits"
+        )
+    texts = _made_up_texts(model)
+    before, after = (each.scorer.score(texts).probabilities.argmax(axis=1) for each in (model, small))
+    small.training["compression"]["agreement_on_made_up_texts"] = float((before == after).mean())
     return small
+
+
+def _made_up_texts(model: Classifier) -> list[str]:
+    """A model keeps no texts. These mix the strongest terms of all labels, so many are close calls."""
+    terms = [term for strongest in model.top_terms(100).values() for term, _ in strongest] or [""]
+    return [
+        " ".join(terms[i] for i in text) for text in np.random.default_rng(0).choice(len(terms), (1000, 5))
+    ]

@@ -141,8 +141,10 @@ class FastTextScorer:
     def _probabilities(self, scores: Doubles) -> Doubles:
         if self.loss != "hs":
             return np.asarray(sigmoid(scores) if self.multi_label else softmax(scores), np.float64)
-        turns = -np.logaddexp(0, np.stack([scores.T, -scores.T], axis=1)).reshape(-1, len(scores))
-        return np.exp(sum_rows(turns.astype(np.float32), *self._paths).T, dtype=np.float64)
+        odds = np.ascontiguousarray(scores.T, np.float32)  # Of turning right, as logarithms.
+        doubt = np.log(1 + np.exp(-np.abs(odds)))
+        turns = np.stack([np.minimum(-odds, 0) - doubt, np.minimum(odds, 0) - doubt], axis=1)
+        return np.exp(sum_rows(turns.reshape(-1, len(scores)), *self._paths)).T.astype(np.float64, order="C")
 
     @cached_property
     def _paths(self) -> tuple[Ints, Ints]:

@@ -5,7 +5,7 @@ import pytest
 
 import wordwell
 from tests.command import refuse, succeed
-from tests.models.foreign.samples import binary_table
+from tests.models.foreign.samples import binary_table, labelled_lines
 from tests.trainers.spelt import spelt_words
 
 
@@ -39,3 +39,14 @@ def test_mistakes_get_one_message_and_leave_nothing(folder):
     assert "--force" in refuse("import", folder / "vectors.bin", "--out", folder / "model")
     assert "no word counts" in refuse("export", folder / "model", "--out", folder / "none", "--min-count", 5)
     assert not (folder / "none").exists()
+
+
+def test_a_trained_classifier_is_compressed_and_scored(tmp_path):
+    labels, texts = zip(*labelled_lines(), strict=True)
+    wordwell.train_classifier(texts, labels, algorithm="naive-bayes").save(tmp_path / "full")
+    (tmp_path / "test.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in labelled_lines(99)), "utf-8")
+    options = "--max-mb", 0.022, "--labelled", tmp_path / "test.tsv", "--json"
+    report = json.loads(succeed("compress", tmp_path / "full", "--out", tmp_path / "small", *options).stdout)
+    assert report["bytes"] <= 22_000
+    assert report["weights"] < report["weights_before"]
+    assert min(report["accuracy"], report["accuracy_before"], report["agreement_on_made_up_texts"]) > 0.8

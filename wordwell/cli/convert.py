@@ -109,6 +109,10 @@ def compress(
     bits: Annotated[int | None, typer.Option(help="4 or 8 a value. Default: 8 where it fits.")] = None,
     max_words: Annotated[int | None, typer.Option(help="Keep at most this many words.")] = None,
     context_words: Annotated[int, typer.Option(help="Keep the output layer for this many words.")] = 0,
+    labelled: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Labelled texts on which to compare a classifier's accuracy."),
+    ] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -122,8 +126,8 @@ def compress(
     small = shrink(
         full, max_mb=max_mb, bits=cast("Bits", bits), max_words=max_words, context_words=context_words
     )
-    report = {"bytes_before": full.stored.size, "bytes": _save(small, out, force)}
-    report |= small.training["compression"]
+    report = small.training["compression"] | (_accuracies(full, small, labelled) if labelled else {})
+    report |= {"bytes_before": full.stored.size, "bytes": _save(small, out, force)}
     if as_json:
         print_json(report)
     else:
@@ -131,6 +135,16 @@ def compress(
             f"Compressed {report.pop('bytes_before') / 1e6:,.2f} MB to {report.pop('bytes') / 1e6:,.2f} MB."
         )
         print_table(["quality", "value"], [(n.replace("_", " "), v) for n, v in report.items()], title=title)
+
+
+def _accuracies(full: "Model", small: "Model", labelled: Path) -> dict[str, float]:
+    from wordwell.models.classifier import Classifier
+    from wordwell.trainers.assessment import assess
+    from wordwell.trainers.labelled import Layout, read_labelled
+
+    models = {"accuracy_before": full.expect(Classifier), "accuracy": small.expect(Classifier)}
+    data = read_labelled(labelled, Layout())
+    return {name: assess(model, data)["accuracy"] for name, model in models.items()}
 
 
 def _save(model: "Model", out: Path, force: bool) -> int:
