@@ -10,6 +10,7 @@ Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bytes: TypeAlias = NDArray[np.uint8]
+Records: TypeAlias = NDArray[np.void]
 
 Tree: TypeAlias = dict[str, Any]
 """The stored form of a model or a part of one: JSON values, arrays and nested trees."""

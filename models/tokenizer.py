@@ -60,6 +60,8 @@ class Tokenizer:
         """The tokens of normalised text, before phrases are joined."""
         if self.kind == "kiwi":
             return _morphemes(_kiwi().tokenize(_without_surrogates(normalized)))
+        if normalized.isalpha():
+            return [normalized]
         if self.kind == "whitespace" or _ASCII_PLAIN.fullmatch(normalized):
             return normalized.split()
         return _WORDS.findall(normalized)

@@ -79,14 +79,19 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         yield io.BufferedReader(_Guarded(source, path), 1 << 20)
 
 
-@contextmanager
-def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
-    """A file's text, whatever the locale. A byte-order mark is skipped; a binary file is refused."""
+def codec_name(encoding: str) -> str:
     try:
         codec = codecs.lookup(encoding).name
         "".encode(codec)  # Refuses codecs that are not for text, such as hex.
     except LookupError:
         raise InputError(f"There is no text encoding {encoding!r}. Try utf-8, cp949 or utf-16.") from None
+    return codec
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
+    """A file's text, whatever the locale. A byte-order mark is skipped; a binary file is refused."""
+    codec = codec_name(encoding)
     name = display_name(path)
     with open_bytes(path) as data:
         if b"\0" in data.peek()[:4096] and not codec.startswith(("utf-16", "utf-32")):

@@ -1,7 +1,7 @@
 """The n-grams of a vocabulary, grouped by the words they occur in.
 
 N-grams that occur in just the same words get the same gradients, and the same regression weights. One row
-can stand for them all, which takes about two thirds of the rows out of training and out of the model.
+can stand for them all, which takes over half of the rows out of training and out of the model.
 """
 
 from collections import defaultdict

@@ -1,3 +1,103 @@
+"""`wordwell evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+import wordwell
+from wordwell.cli.console import EncodingOption, JsonOption, print_json, print_table
+from wordwell.models.errors import InputError
+
+if TYPE_CHECKING:
+    from wordwell.trainers.evaluation import Score
+
 commands = typer.Typer()
+
+
+def _files(help: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"{help} May be repeated.")
+
+
+@commands.command()
+def evaluate(
+    models: Annotated[
+        list[str], typer.Argument(metavar="MODEL...", help="Model folders or starters to compare.")
+    ],
+    analogies: Annotated[list[Path] | None, _files("Four words a line, under ': section' lines.")] = None,
+    similarity: Annotated[list[Path] | None, _files("Two words and a score a line.")] = None,
+    outliers: Annotated[list[Path] | None, _files("JSON Lines of cluster and outliers.")] = None,
+    max_rank: Annotated[
+        int, typer.Option(min=1, help="Only this many frequent words count as known.")
+    ] = 300_000,
+    subwords: Annotated[
+        bool, typer.Option("--subwords", help="Cover unknown words by their n-grams.")
+    ] = False,
+    labelled: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labelled texts, for a classifier.")
+    ] = None,
+    text_column: Annotated[
+        list[str] | None, typer.Option(help="Of the labelled file. May be repeated.")
+    ] = None,
+    label_column: Annotated[str | None, typer.Option(help="Of the labelled file.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="Of a labelled workbook.")] = None,
+    encoding: EncodingOption = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Score word vectors on analogies, similarity and odd-one-out, or a classifier on labelled texts."""
+    if bool(labelled) == bool(analogies or similarity or outliers):
+        raise InputError(
+            "Give --analogies, --similarity or --outliers for word vectors, or --labelled for a classifier."
+        )
+    if labelled:
+        from wordwell.cli.labelled_report import report_labelled
+        from wordwell.models.classifier import Classifier
+
+        for classifier in [wordwell.load(name).expect(Classifier) for name in models]:
+            columns: dict[str, Any] = {
+                "text_columns": text_column,
+                "label_column": label_column,
+                "sheet": sheet,
+            }
+            report_labelled(classifier, labelled, encoding=encoding, as_json=as_json, **columns)
+        return
+    from wordwell.trainers.evaluation import Evaluator
+    from wordwell.trainers.evaluation_sets import read_analogies, read_clusters, read_pairs
+
+    questions = {path: read_analogies(path, encoding) for path in analogies or []}
+    pairs = {path: read_pairs(path, encoding) for path in similarity or []}
+    clusters = {path: read_clusters(path, encoding) for path in outliers or []}
+    results: dict[str, dict[tuple[Path, str, str], Score]] = {}
+    for name, model in {name: wordwell.load(name).expect(wordwell.WordVectors) for name in models}.items():
+        judge = Evaluator(model, max_rank=max_rank, subwords=subwords)
+        scores = results[name] = {}
+        for path, asked in questions.items():
+            scores |= {(path, "3CosAdd", part): s for part, s in judge.analogies(asked, "add").items()}
+            scores |= {(path, "3CosMul", part): s for part, s in judge.analogies(asked, "mul").items()}
+        scores |= {(path, "Spearman", "total"): judge.similarity(pairs[path]) for path in pairs}
+        scores |= {(path, "odd one out", "total"): judge.outliers(clusters[path]) for path in clusters}
+    _report(results, as_json)
+
+
+def _report(results: dict[str, dict[tuple[Path, str, str], "Score"]], as_json: bool) -> None:
+    if as_json:
+        rows = [
+            {"model": name, "file": str(path), "measure": measure, "section": section, "score": score.value}
+            | {
+                "covered": score.covered,
+                "total": score.total,
+                "coverage": score.covered / max(1, score.total),
+            }
+            for name, scores in results.items()
+            for (path, measure, section), score in scores.items()
+        ]
+        print_json({"results": rows})
+        return
+    keys = next(iter(results.values()))
+    table = [[key[0].name, *key[1:], *(_cell(scores[key]) for scores in results.values())] for key in keys]
+    print_table(["file", "measure", "section", *results], table, title="Score x 100 (coverage)")
+
+
+def _cell(score: "Score") -> str:
+    value = "-" if score.value is None else f"{100 * score.value:.1f}"
+    return f"{value:>5} ({score.covered:,} of {score.total:,})"

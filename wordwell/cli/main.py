@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from wordwell.cli import classify, convert, evaluate, query, serve, train_classifier, train_vectors
+from wordwell.cli import (
+    classify,
+    convert,
+    cooccurrences,
+    evaluate,
+    query,
+    serve,
+    train_classifier,
+    train_vectors,
+)
 from wordwell.cli.console import fail, show_progress
 from wordwell.models.errors import WordwellError
 
@@ -17,7 +26,7 @@ train.add_typer(train_classifier.commands)
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 cli.add_typer(train, name="train")
-for module in (serve, query, classify, evaluate, convert):
+for module in (serve, query, classify, evaluate, cooccurrences, convert):
     cli.add_typer(module.commands)
 
 

@@ -1,0 +1,85 @@
+"""The loop around every gradient method: progress, loss, divergence and checkpoints."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from wordwell.models.arrays import Doubles, Floats
+from wordwell.models.errors import TrainingError
+from wordwell.trainers.checkpoint import Checkpoint
+from wordwell.trainers.progress import log, stage
+from wordwell.trainers.settings import DescentSettings
+
+LARGEST_VALUE = 1e4
+"""No sound training comes near this."""
+
+
+class Step(NamedTuple):
+    work: int
+    loss: Doubles
+    """A sum and its count."""
+
+
+class Learner(Protocol):
+    state: dict[str, Floats]
+    """Every array that training changes, in place."""
+    unit: str
+    work: int
+    """Units in one epoch."""
+    rounds: int
+    """Checkpoints in one epoch."""
+    worst_loss: float
+    """A mean loss above this, well beyond an untrained model's, means that training has diverged."""
+
+    def train(self, epoch: int, round: int) -> Iterator[Step]:
+        """Do one round, yielding at least every few tenths of a second."""
+
+
+def descend(learner: Learner, settings: DescentSettings, checkpoint: Checkpoint | None) -> list[float | None]:
+    """Train, and return each epoch's mean loss."""
+    assert settings.epochs is not None
+    losses = checkpoint.restore(learner.state) if checkpoint and settings.resume else []
+    if losses:
+        log.info("Resuming after %g of %d epochs.", len(losses) / learner.rounds, settings.epochs)
+    rounds = range(len(losses), settings.epochs * learner.rounds)
+    total = len(rounds) * learner.work / learner.rounds
+    done, started = 0, time.monotonic()
+    with stage("Training", total, learner.unit) as advance:
+        for number in rounds:
+            epoch, loss = number // learner.rounds, np.zeros(2)
+            for step in learner.train(epoch, number % learner.rounds):
+                done, loss = done + step.work, loss + step.loss
+                if loss[1] >= 100 and not loss[0] / loss[1] <= learner.worst_loss:
+                    raise _diverged(settings, epoch)
+                advance(done, f"epoch {epoch + 1}/{settings.epochs}, loss {loss[0] / max(1, loss[1]):.3f}")
+            losses.append(loss)
+            last = number == rounds[-1]
+            if not np.isfinite(loss[0]) or (last and not all(map(_is_sound, learner.state.values()))):
+                raise _diverged(settings, epoch)
+            if checkpoint and not last:
+                checkpoint.save(learner.state, losses)
+    epochs = np.reshape(losses, (settings.epochs, -1, 2)).sum(axis=1)
+    means = [round(float(loss / count), 5) if count else None for loss, count in epochs]
+    seconds = time.monotonic() - started
+    log.info(
+        "Trained in %.1f s at %s %s/s, final loss %s.",
+        seconds,
+        f"{done / seconds:,.0f}",
+        learner.unit,
+        means[-1],
+    )
+    return means
+
+
+def _is_sound(array: Floats) -> bool:
+    return bool(array.min() > -LARGEST_VALUE and array.max() < np.inf)
+
+
+def _diverged(settings: DescentSettings, epoch: int) -> TrainingError:
+    return TrainingError(
+        f"Training diverged in epoch {epoch + 1}: the learning rate {settings.lr:g} is too high for this text. "
+        "Lower --lr, or leave it out. No model was saved.",
+        param="lr",
+    )

@@ -1,0 +1,69 @@
+"""Arrays parked on disk while a job runs."""
+
+import mmap
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from wordwell.models.errors import OutputError
+
+
+class Parked(NamedTuple):
+    """Where an array lies in a spool."""
+
+    offset: int
+    size: int
+    dtype: str
+
+
+class Spool:
+    """An append-only file with no name, so that nothing is left behind however the process ends."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder or Path(tempfile.gettempdir())
+        self._lock = threading.Lock()
+        self.size = 0
+        try:
+            self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+        except OSError as error:
+            raise self._failure(error) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._file.raw.close()  # Without a flush, which would fail again on a full disk.
+
+    def put(self, array: NDArray[Any]) -> Parked:
+        with self._lock:
+            try:
+                self._file.seek(self.size)
+                self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+                self._file.flush()
+            except OSError as error:
+                raise self._failure(error) from None
+            self.size += array.nbytes
+            return Parked(self.size - array.nbytes, array.size, array.dtype.str)
+
+    def get(self, parked: Parked) -> NDArray[Any]:
+        array = np.empty(parked.size, parked.dtype)
+        with self._lock:
+            self._file.seek(parked.offset)
+            self._file.readinto(array.data)
+        return array
+
+    def mapped(self, dtype: DTypeLike) -> NDArray[Any]:
+        """All that was put, as one read-only array, which outlives the spool."""
+        return np.frombuffer(
+            (self.size and mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)) or b"", dtype
+        )
+
+    def _failure(self, error: OSError) -> OutputError:
+        return OutputError(
+            f"Cannot write temporary files in {self._folder}: {error.strerror}. "
+            "Free some space, or name another folder with --work-dir."
+        )
