@@ -13,6 +13,7 @@ from wordwell.models.arrays import Ints, Tree, blocks
 from wordwell.models.errors import InputError, WrongModelKindError
 from wordwell.models.model import Model
 from wordwell.models.scoring import Evidence, Scorer, Scores, Term, Weighting
+from wordwell.models.terms import collector_paused
 from wordwell.models.tokenizer import Tokenizer
 
 DEFAULT_K = 3
@@ -86,9 +87,12 @@ class Classifier(Model):
                 f"min_confidence must be from 0 to 1, not {min_confidence}.", param="min_confidence"
             )
         threshold = self.threshold if min_confidence is None else min_confidence
+        if threshold is None:
+            threshold = MULTI_LABEL_THRESHOLD if self.multi_label else 0
         listed, results = _listed(texts), []
         for block in blocks(len(listed), len(self.labels), 1 << 22):
-            results += self._classify(listed[block], min(k, len(self.labels)), threshold, explain)
+            with collector_paused():
+                results += self._classify(listed[block], min(k, len(self.labels)), threshold, explain)
         return results
 
     def features(self, texts: str | Iterable[str], weighting: Weighting = "count") -> list[dict[str, float]]:
@@ -114,11 +118,11 @@ class Classifier(Model):
             for word, row in zip(listed, table, strict=True)
         }
 
-    def _classify(self, texts: list[str], k: int, threshold: float | None, explain: bool) -> list[Any]:
+    def _classify(self, texts: list[str], k: int, threshold: float, explain: bool) -> list[Any]:
         scores = self.scorer.score(texts)
         several = self._all_above(scores, threshold) if self.multi_label else None
         best, probabilities = _best(scores.probabilities, k)
-        answered = scores.known & (probabilities[:, 0] >= (threshold or 0))
+        answered = scores.known & (probabilities[:, 0] >= threshold)
         labels = self._names[np.where(answered, best[:, 0], -1)].tolist()
         pairs = zip(self._names[best.ravel()].tolist(), probabilities.ravel().tolist(), strict=True)
         predictions = map(list, zip(*[map(_prediction, pairs)] * k, strict=True))
@@ -127,8 +131,8 @@ class Classifier(Model):
         fields = zip(labels, predictions, scores.coverage.tolist(), evidence, chosen, strict=False)
         return list(map(_classification, fields))
 
-    def _all_above(self, scores: Scores, threshold: float | None) -> list[list[str]]:
-        least = np.float64(MULTI_LABEL_THRESHOLD if threshold is None else threshold)
+    def _all_above(self, scores: Scores, threshold: float) -> list[list[str]]:
+        least = np.float64(threshold)
         rows, columns = np.nonzero((scores.probabilities >= least) & scores.known[:, None])
         order = np.argsort(-scores.probabilities[rows, columns], kind="stable")
         chosen: list[list[str]] = [[] for _ in scores.known]

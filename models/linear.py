@@ -104,17 +104,16 @@ class LinearScorer:
         parts = self.weights.times(features.term_rows, mix)
         if self.per_word is not None:
             parts += (features.term_rows >= 0) * (self.per_word @ mix)
-        parts *= features.terms.values
-        by_word, by_chunk = parts[: found.word_count], {}
+        each = (parts * features.terms.values / found.terms.values)[found.sequence]
+        in_order, by_chunk = each[0], {}
         if (spellings := found.spellings) and features.chunks and features.piece_rows is not None:
-            each = (parts / found.terms.values)[found.pairs]
-            earlier = np.concatenate([words.ids[:1], words.ids[:-1]])
-            by_word += sum(np.bincount(ids, each / 2, by_word.size) for ids in (words.ids, earlier))
+            in_order += each[1] / 2 + np.append(each[1, 1:] / 2, 0)[: in_order.size]
+            in_order[:1] += each[1, :1] / 2
             sums = row_sums(spellings.starts, self.weights.times(features.piece_rows, mix)[spellings.pieces])
-            each = sums * features.chunks.values / spellings.chunks.values
-            by_chunk = dict(zip(chunks.strings, each.tolist(), strict=True))
+            sums *= features.chunks.values / spellings.chunks.values
+            by_chunk = dict(zip(chunks.strings, sums.tolist(), strict=True))
         weights = defaultdict(float, self.vectors.explain(text, mix) if self.vectors else {})
-        for word, weight in zip(words.strings, by_word.tolist(), strict=True):
+        for word, weight in zip(words.strings, np.bincount(words.ids, in_order).tolist(), strict=True):
             weights[word] += weight
         return self._located(text, weights, by_chunk)
 

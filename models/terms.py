@@ -7,8 +7,10 @@ A term is known by a 64-bit key, so that whole batches are looked up at once. Sa
 so the arithmetic below must never change.
 """
 
+import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import NamedTuple, TypeAlias
@@ -25,6 +27,8 @@ Keys: TypeAlias = NDArray[np.uint64]
 _WORD, _PAIR, _PIECE, _EDGE = np.array(
     [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64
 )
+_PUNCTUATION = ".,;:!?~^*<>()[]\"'-"
+"""Never part of a word that it stands before or after. Stripping it is quicker than tokenising."""
 _HALF = np.uint64(32)
 _FIRST_WIDE = 0x2E80
 """From here on, characters are Hangul, CJK or emoji, and say about as much as two letters."""
@@ -41,15 +45,10 @@ class Stream:
     @classmethod
     def number(cls, texts: Iterable[Sequence[str]]) -> "Stream":
         numbers: dict[str, int] = defaultdict(count().__next__)
-        sizes: list[int] = []
-
-        def measured() -> Iterator[Sequence[str]]:
-            for text in texts:
-                sizes.append(len(text))
-                yield text
-
-        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(measured())), np.int32)
-        return cls(list(numbers), ids, starts_of(np.array(sizes, np.int64)))
+        listed = list(texts)
+        starts = starts_of(_sizes(listed))
+        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(listed)), np.int32, starts[-1])
+        return cls(list(numbers), ids, starts)
 
 
 @dataclass(frozen=True)
@@ -71,43 +70,58 @@ class Scan(NamedTuple):
     """How often each text holds each of `keys`."""
     lengths: Ints
     """The number of words in each text."""
-    pairs: Ints
-    """For each word in order, which of `keys` it makes with the word before."""
+    sequence: Ints
+    """Which of `keys` each word in order is; and in a second row, which it makes with the word before."""
     spellings: Spellings | None
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Making many small lists sets off the cycle collector over and over, which can double a batch's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
 def split_texts(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[Stream, Stream]:
-    """The chunks and the words of `texts`."""
+    """The chunks and the words of `texts`. Each chunk has one number, and a word may have several."""
     chunks = Stream.number(map(str.split, map(tokenizer.normalize, texts)))
     if tokenizer.kind == "kiwi" or tokenizer.phrases:  # These tokens depend on their neighbours.
         return chunks, Stream.number(tokenizer.each(texts))
+    if tokenizer.kind == "whitespace":
+        return chunks, chunks
     split = tokenizer.split
-    parts = Stream.number((chunk,) if chunk.isalpha() else split(chunk) for chunk in chunks.strings)
-    positions, starts = gather(parts.starts, chunks.ids)
-    return chunks, Stream(parts.strings, parts.ids[positions], starts[chunks.starts])
+    parts = [(bare,) if (bare := c.strip(_PUNCTUATION)).isalpha() else split(c) for c in chunks.strings]
+    positions, starts = gather(starts_of(_sizes(parts)), chunks.ids)
+    return chunks, Stream(list(chain.from_iterable(parts)), positions, starts[chunks.starts])
 
 
 def scan(chunks: Stream, words: Stream, *, rich: bool) -> Scan:
     """Count the words of each text and, if `rich`, its pairs and pieces."""
-    texts, keys, rows = words.starts.size - 1, word_keys(words.strings), owners(words.starts)
+    texts, rows, lengths = words.starts.size - 1, owners(words.starts), sizes_of(words.starts)
+    keys, numbers = distinct(word_keys(words.strings))
+    ids = numbers[words.ids]
     if not rich:
-        return Scan(
-            keys, keys.size, Bags.tally(rows, words.ids, texts), sizes_of(words.starts), rows[:0], None
-        )
-    pairs, pair_ids = distinct(pair_keys(keys[words.ids], words.starts))
-    pair_ids += keys.size
-    terms = Bags.tally(np.concatenate([rows, rows]), np.concatenate([words.ids, pair_ids]), texts)
+        return Scan(keys, keys.size, Bags.tally(rows, ids, texts), lengths, ids[None], None)
+    pairs, pair_ids = distinct(pair_keys(keys[ids], words.starts))
+    sequence = np.stack([ids, pair_ids + keys.size])
+    terms = Bags.tally(np.concatenate([rows, rows]), sequence.ravel(), texts)
     pieces, starts = piece_keys(chunks.strings)
     pieces, piece_ids = distinct(pieces)
     spellings = Spellings(Bags.tally(owners(chunks.starts), chunks.ids, texts), pieces, starts, piece_ids)
-    return Scan(np.concatenate([keys, pairs]), keys.size, terms, sizes_of(words.starts), pair_ids, spellings)
+    return Scan(np.concatenate([keys, pairs]), keys.size, terms, lengths, sequence, spellings)
 
 
 def word_keys(words: Sequence[str]) -> Keys:
     """A polynomial in each word's code points, modulo 2^64. No word may be empty."""
     if not words:
         return np.zeros(0, np.uint64)
-    sizes = np.fromiter(map(len, words), np.int64, len(words))
+    sizes = _sizes(words)
     starts = starts_of(sizes)
     powers = np.full(sizes.max(), _WORD).cumprod()
     places = np.arange(starts[-1]) - starts[:-1].repeat(sizes)
@@ -177,12 +191,16 @@ def term_keys(terms: Sequence[str]) -> Keys:
 
 def batches(texts: Sequence[str], characters: int) -> Iterator[slice]:
     """Runs of texts with at most this many characters. A longer text is alone in its run."""
-    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum() + np.arange(len(texts))
+    ends = _sizes(texts).cumsum() + np.arange(len(texts))
     start = 0
     while start < len(texts):
         stop = max(start + 1, int(ends.searchsorted(ends[start] - len(texts[start]) + characters)))
         yield slice(start, stop)
         start = stop
+
+
+def _sizes(items: Sequence[Sized]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:

@@ -126,7 +126,17 @@ def _fit(
     """Each algorithm is imported only when chosen: Naive Bayes needs no compiler."""
     weights = examples.class_weights(settings.class_weights)
     if settings.algorithm == "linear":
-        raise InputError("Choose --algorithm naive-bayes.")
+        from wordwell.trainers.linear import fit_linear
+
+        scorer, held_out, chosen = fit_linear(
+            examples,
+            tokenizer,
+            weights,
+            cost=settings.cost,
+            lexicon=lexicon,
+            seed=settings.seed,
+            threads=threads,
+        )
     else:
         from wordwell.trainers.naive_bayes import fit_naive_bayes
 

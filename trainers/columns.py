@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wordwell.models.errors import InputError
 from wordwell.trainers.progress import log
-from wordwell.trainers.tables import LABEL_NAMES, TEXT_NAMES, Table, fold
+from wordwell.trainers.tables import LABEL_NAMES, TEXT_NAMES, Table, fold, recurs
 
 _ROW_NUMBERS = ("id", "index", "no", "no.", "#", "번호", "column 1", "unnamed: 0")
 
@@ -100,8 +100,7 @@ def _is_headerless(table: Table, named: Sequence[str]) -> bool:
         return all(name.isdecimal() and fold(name) not in names for name in named)
     if len(names.intersection(TEXT_NAMES + LABEL_NAMES)) > 1:
         return False
-    below = [cells for _, cells in table.head if cells != first]
-    if any(cell.strip() and cells[at : at + 1] == [cell] for cells in below for at, cell in enumerate(first)):
+    if recurs(first, table.head):
         return True
     if names.intersection(TEXT_NAMES + LABEL_NAMES):
         return any(len(cell.split()) > 3 for cell in first)

@@ -37,11 +37,17 @@ def modal_width(rows: list[Row]) -> tuple[int, float]:
     return width, count / max(1, widths.total())
 
 
-def split_rows(name: str, lines: Iterable[str], delimiter: str, width: int) -> Iterator[Row]:
+def is_spaced(rows: list[Row]) -> bool:
+    """Whether the file was typed with a space after each separator."""
+    seconds = [cells[1] for _, cells in rows if len(cells) > 1 and cells[1]]
+    return sum(cell.startswith(" ") for cell in seconds) > 0.8 * len(seconds)
+
+
+def split_rows(name: str, lines: Iterable[str], delimiter: str, width: int, spaced: bool) -> Iterator[Row]:
     if delimiter == "\t":
         yield from _tab_rows(lines, width)
         return
-    reader, number = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 1
+    reader, number = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced), 1
     try:
         for cells in reader:
             yield number, cells

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 import orjson
 
 from wordwell.models.errors import InputError
-from wordwell.trainers.delimited import DELIMITERS, Row, modal_width, preview, split_rows
+from wordwell.trainers.delimited import DELIMITERS, Row, is_spaced, modal_width, preview, split_rows
 from wordwell.trainers.files import content_suffix, display_name, open_bytes, open_text
 
 Record: TypeAlias = tuple[int, dict[str, Any]]
@@ -165,7 +165,7 @@ class Source:
             columns = list(dict.fromkeys(key for _, (record,) in head for key in record))
             return Table(name, "json", columns, head[0], head, rows)
         delimiter, width = self._layout(wanted)
-        rows = split_rows(name, self.lines(), delimiter, width)
+        rows = split_rows(name, self.lines(), delimiter, width, is_spaced(preview(self.head, delimiter)))
         return _under_header(name, "tabs" if delimiter == "\t" else "cells", rows, wanted)
 
     def _layout(self, wanted: set[str]) -> tuple[str, int]:
@@ -213,9 +213,16 @@ def _header_at(rows: list[Row], wanted: set[str]) -> int:
     full = next((at for at, count in enumerate(counts) if count and count >= usual[len(usual) // 2]), 0)
     found = [_matches(cells, wanted) for _, cells in rows[:30]]
     best = max(range(len(found)), key=lambda at: (found[at], min(counts[at], 2)))
-    if found[best] > 1 or (found[best] and best <= full) or (found[best] == len(wanted) and best < 10):
+    named = found[best] > 1 or found[best] == len(wanted)
+    if found[best] and (best <= full or (named and not recurs(rows[best][1], rows))):
         return best
     return min(full, next((at for at, count in enumerate(counts) if count > 1), full))
+
+
+def recurs(row: list[str], rows: list[Row]) -> bool:
+    """Whether another row has one of these cells in the same column, as data would and a header would not."""
+    others = (zip(row, cells, strict=False) for _, cells in rows if cells != row)
+    return any(mine == theirs and mine.strip() for pairs in others for mine, theirs in pairs)
 
 
 def _under_header(name: str, kind: Literal["tabs", "cells"], rows: Iterator[Row], wanted: set[str]) -> Table:
@@ -260,7 +267,7 @@ def _sheet_rows(path: Path, sheet: str | None) -> Iterator[Row]:
         with open_bytes(path) as data:
             book = CalamineWorkbook.from_filelike(io.BytesIO(data.read()))
         named = [name for name in book.sheet_names if sheet is None or fold(name) == fold(sheet)]
-        sheets = {name: book.get_sheet_by_name(name) for name in named}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in named}
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a spreadsheet: {error}. Save it again.") from None
     used = [name for name, cells in sheets.items() if cells.start is not None]

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor as Threads
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +15,10 @@ from wordwell.models.scoring import Term
 from wordwell.models.terms import Keys, Scan, Stream, batches, join_keys, scan, split_texts, word_keys
 from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
+from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import stage
 
-SHARD_CHARACTERS = 3_000_000
+SHARD_CHARACTERS = 6_000_000
 SCANNING_THREADS = 3
 """Part of a scan holds the GIL, so more would only take memory."""
 FEW_TERMS = 200_000
@@ -42,12 +42,14 @@ class Shard(NamedTuple):
 def count_terms(
     texts: list[str], tokenizer: Tokenizer, *, rich: bool, threads: int = 1
 ) -> tuple[TermTable, list[Shard]]:
-    runs = list(batches(texts, SHARD_CHARACTERS))
+    characters = sum(map(len, texts)) + len(texts)
+    pairs = -(-characters // (2 * SHARD_CHARACTERS))  # An even number of even shards keeps two threads busy.
+    runs = list(batches(texts, max(int(0.51 * characters / pairs), SHARD_CHARACTERS // 6)))
     scans: dict[int, Scan] = {}
 
     def read(run: slice) -> tuple[int, _Tally]:
         found = scan(*split_texts(texts[run], tokenizer), rich=rich)
-        scans[run.start] = found._replace(pairs=found.pairs[:0].copy())
+        scans[run.start] = found._replace(sequence=found.sequence[:0].copy())
         return run.stop, _Tally.of(found)
 
     with Threads(1 if tokenizer.kind == "kiwi" else min(threads, SCANNING_THREADS)) as pool:

@@ -1,0 +1,92 @@
+import csv
+import io
+import json
+
+import pytest
+from sklearn import metrics
+
+import wordwell
+from tests.classification import LECTURE, planted
+from tests.command import refuse, succeed
+from wordwell.cli.labelled_report import report_labelled
+
+
+def write(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classifier")
+    data = write(folder / "data.csv", [("text", "label"), *planted(300, noise=0.1)])
+    printed = succeed("train", "classifier", data, "--out", folder / "model", "--class-weight", "weather=1.5")
+    assert "On 300 held-out rows" in printed.stdout
+    return folder / "model"
+
+
+def test_naive_bayes_from_standard_input_to_an_answer_and_its_terms(tmp_path):
+    lines = "".join(f"{label}\t{text}\n" for text, label in LECTURE)
+    succeed(
+        "train", "classifier", "-", "--out", tmp_path, "--algorithm", "naive-bayes", "--alpha", 0, input=lines
+    )
+    printed = succeed("classify", tmp_path, "Classification task uses transformer", "--explain").stdout
+    assert "-> NLP" in printed
+    assert "0.8848" in printed
+    found = json.loads(succeed("terms", tmp_path, "NLP", "--word", "task", "--json").stdout)
+    assert found == {
+        "terms": [{"label": "NLP", "term": "task", "prior": 0.5, "likelihood": pytest.approx(0.2)}]
+    }
+
+
+def test_a_table_keeps_its_columns_and_opens_safely_in_a_spreadsheet(model, tmp_path):
+    rows = [("007", "김치찌개\n배달", "x"), ("-3", "=1+1 rain storm", "@cmd"), ("9", "", " +a")]
+    source = write(tmp_path / "in.csv", [("id", "Text", "label"), *rows])
+    succeed("classify", model, "--input", source, "--out", tmp_path / "out.csv")
+    content = (tmp_path / "out.csv").read_bytes().decode()
+    assert [row[:4] for row in csv.reader(io.StringIO(content, newline=""))] == [
+        ["\ufeffid", "Text", "label", "predicted_label"],
+        ["007", "김치찌개\n배달", "x", "음식"],
+        ["-3", "'=1+1 rain storm", "'@cmd", "weather"],
+        ["9", "", "' +a", ""],
+    ]
+    assert "--force" in refuse("classify", model, source, "--out", tmp_path / "out.csv")
+
+
+def test_lines_on_standard_input_give_one_result_each(model):
+    printed = succeed("classify", model, "--json", input="rain, then storm\n\nloan\n").stdout
+    results = [json.loads(line) for line in printed.splitlines()]
+    assert [(r["text"], r["label"]) for r in results] == [
+        ("rain, then storm", "weather"),
+        ("", None),
+        ("loan", "banking"),
+    ]
+
+
+def test_a_failure_half_way_leaves_the_old_output(model, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "rain"}\n' * 300 + "{oops\n")
+    (out := tmp_path / "out.jsonl").write_text("old")
+    assert "row 301" in refuse("classify", model, "-i", tmp_path / "in.jsonl", "-o", out, "--force")
+    assert out.read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_the_output_folder_is_checked_before_the_data_is_read(model, tmp_path):
+    assert "--force" in refuse("train", "classifier", tmp_path / "missing.csv", "--out", model)
+
+
+def test_the_report_matches_scikit_learn(model, tmp_path, capsys):
+    pairs, classifier = planted(200, seed=2, noise=0.3), wordwell.load(model)
+    data = write(tmp_path / "test.csv", [("text", "label"), *pairs])
+    options = {"text_columns": None, "label_column": None, "sheet": None, "encoding": "utf-8"}
+    report_labelled(classifier, data, **options, as_json=True)
+    report, (texts, truth) = json.loads(capsys.readouterr().out), zip(*pairs, strict=True)
+    predicted = [result.label for result in classifier.classify(texts)]
+    assert report["accuracy"] == pytest.approx(metrics.accuracy_score(truth, predicted))
+    assert report["macro_f1"] == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
+    precisions = metrics.precision_score(truth, predicted, average=None)
+    assert [row["precision"] for row in report["classes"]] == pytest.approx(precisions)
+    assert sum(row["count"] for row in report["confusions"]) == round(200 * (1 - report["accuracy"]))
+    report_labelled(classifier, data, **options, as_json=False)
+    assert f"{report['macro_f1']:.4f}" in capsys.readouterr().out

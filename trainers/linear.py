@@ -1,0 +1,162 @@
+"""The default classifier: a linear SVM over TF-IDF, tuned and calibrated on held-out texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, hstack
+
+from wordwell.models.arrays import Doubles, Floats, Ints
+from wordwell.models.lexicon import Lexicon
+from wordwell.models.linear import LinearScorer
+from wordwell.models.linear_parts import VectorWeights
+from wordwell.models.scoring import sigmoid, softmax
+from wordwell.models.tfidf import TermTable
+from wordwell.models.tokenizer import Tokenizer
+from wordwell.models.weights import Weights
+from wordwell.trainers.calibration import USUAL_SCALE, Calibration, fit_sigmoid, fit_softmax
+from wordwell.trainers.examples import Examples
+from wordwell.trainers.focus import informativeness
+from wordwell.trainers.svm import Job, Solver, Space, jobs_for
+from wordwell.trainers.term_counts import count_terms, top_terms
+
+COSTS = (0.3, 1.2)
+COSTS_FOR_FEW_LABELS = (0.06, 0.2, 0.6, 2.0)
+"""Up to four labels, these all fit in one job."""
+BIAS_GAIN = 0.5
+VECTOR_GAIN = 1.0
+SMALLEST_WEIGHT = 0.005
+MAX_WEIGHTS = 30_000_000
+
+
+class Choice(NamedTuple):
+    focused: bool
+    """Whether terms are weighed by how much they tell about the label, as well as by their IDF."""
+    cost: float
+    calibration: Calibration
+    held_out: NDArray[Any]
+    """The scores of the held-out texts."""
+
+
+def fit_linear(
+    examples: Examples,
+    tokenizer: Tokenizer,
+    class_weights: Doubles,
+    *,
+    cost: float | None,
+    lexicon: Lexicon | None,
+    seed: int,
+    threads: int,
+) -> tuple[LinearScorer, NDArray[Any], dict[str, Any]]:
+    """The scorer, the probabilities of the held-out texts, and the settings that were chosen."""
+    table, shards = count_terms(examples.texts, tokenizer, rich=True, threads=threads)
+    if lexicon:
+        shards = [s._replace(vectors=lexicon.embed(examples.texts[s.start : s.stop]).vectors) for s in shards]
+    trainer = _Trainer(Solver(examples, shards, class_weights, seed, threads), table)
+    choice = trainer.choose((cost,) if cost else COSTS if len(trainer.labels) > 4 else COSTS_FOR_FEW_LABELS)
+    by_label, dense = trainer.fit(choice)
+
+    def strengths(label: int) -> tuple[Ints, Doubles]:
+        span = slice(*by_label.indptr[label : label + 2])
+        return by_label.indices[span], by_label.data[span] / trainer.idf[by_label.indices[span]]
+
+    top = top_terms(strengths, len(examples.names), table, shards, lambda at: tokenizer(examples.texts[at]))
+    by_term = by_label.tocsr()
+    values = by_term.data.clip(-6e4, 6e4).astype(np.float16)
+    weights = Weights.build(by_term.indptr, by_term.indices, values, len(examples.names))
+    bias = dense[-1].astype(np.float64) + choice.calibration.shift
+    vectors = VectorWeights(lexicon, dense[:-1]) if lexicon else None
+    scorer = LinearScorer(tokenizer, table, weights, bias, top, examples.multi_label, vectors=vectors)
+    logits = choice.held_out * choice.calibration.scale + choice.calibration.shift
+    held_out = sigmoid(logits) if examples.multi_label else softmax(logits)
+    return scorer, held_out, {"cost": choice.cost, "focused": choice.focused}
+
+
+@dataclass(frozen=True)
+class _Trainer:
+    solver: Solver
+    table: TermTable
+
+    @cached_property
+    def idf(self) -> Floats:
+        return self.table.idf(np.arange(len(self.table)))
+
+    @property
+    def labels(self) -> range:
+        """With two exclusive labels, the first one's problem is the mirror image of the second's."""
+        examples = self.solver.examples
+        return range(1 if len(examples.names) == 2 and not examples.multi_label else 0, len(examples.names))
+
+    def choose(self, costs: Sequence[float]) -> Choice:
+        """By calibrated log loss on the held-out texts, which is steadier than accuracy."""
+        solver, examples, terms = self.solver, self.solver.examples, len(self.table)
+        if not examples.turns:
+            return Choice(False, costs[-1], Calibration(USUAL_SCALE, 0, 0), np.zeros(examples.truth.shape))
+        wanted = [(False, None), *((True, turn) for turn in examples.turns)]
+        plain, *focused = solver.each("Weighing terms", lambda want: self._space(*want), wanted, terms)
+        jobs = [
+            job
+            for turn in examples.turns
+            for space in (plain, focused[turn])
+            for job in jobs_for(space, turn, self.labels, costs)
+        ]
+        scores = {
+            (f, cost): np.zeros(examples.truth.shape, np.float32) for f in (False, True) for cost in costs
+        }
+
+        def try_out(job: Job) -> None:
+            rows = np.flatnonzero(examples.folds[examples.held_out] == job.turn)
+            for label, cost, found in zip(job.labels, job.costs, solver.solve(job).scores.T, strict=True):
+                scores[job.space is not plain, cost][rows, label] = found
+
+        solver.each("Choosing the regularisation", try_out, jobs, terms)
+        choices = solver.each(
+            "Calibrating", lambda key: self._calibrate(*key, scores[key]), list(scores), terms
+        )
+        return min(choices, key=lambda choice: choice.calibration.loss)
+
+    def _calibrate(self, focused: bool, cost: float, scores: Floats) -> Choice:
+        examples, weights = self.solver.examples, self.solver.class_weights
+        if examples.multi_label:
+            return Choice(focused, cost, fit_sigmoid(scores, examples.truth, weights), scores)
+        if self.labels.start:
+            scores[:, 0] = -scores[:, 1]
+        weights = weights[examples.labels.items[examples.held_out]]
+        return Choice(focused, cost, fit_softmax(scores, examples.truth, weights / weights.mean()), scores)
+
+    def _space(self, focused: bool, turn: int | None) -> Space:
+        """Focus is learnt without the turn's texts, and leaves a text's mean squared length as it was."""
+        gains = self.idf.astype(np.float64) ** 2
+        if focused:
+            focus = informativeness(self.solver, turn, gains.size)
+            gains *= focus / np.average(focus, weights=gains * self.table.frequencies)
+        dense = [VECTOR_GAIN] * self.solver.shards[0].vectors.shape[1] + [BIAS_GAIN]
+        return self.solver.space(np.concatenate([gains, dense], dtype=np.float32))
+
+    def fit(self, choice: Choice) -> tuple[Any, Floats]:
+        """Calibrated weights: terms by labels, sparse; and the vector's dimensions and the bias by labels."""
+        terms, scale = len(self.table), np.float32(choice.calibration.scale)
+
+        def solve(job: Job) -> tuple[Any, Floats]:
+            weights, most = self.solver.solve(job).weights, MAX_WEIGHTS * len(job.labels) // len(self.labels)
+            return _largest(weights[:terms], self.idf, most) * scale, weights[terms:] * scale
+
+        jobs = jobs_for(self._space(choice.focused, None), None, self.labels, [choice.cost])
+        sparse, dense = zip(*self.solver.each("Training", solve, jobs, terms), strict=True)
+        if self.labels.start:
+            sparse, dense = (-sparse[0], sparse[0]), (-dense[0], dense[0])
+        return hstack(sparse, "csc"), np.hstack(dense)
+
+
+def _largest(weights: Floats, idf: Floats, most: int) -> Any:
+    """Most of an SVM's weights are tiny, and leaving them out changes next to nothing."""
+    cells = np.flatnonzero(np.abs(weights) > SMALLEST_WEIGHT * idf[:, None])
+    rows, columns = np.divmod(cells.astype(np.int32), weights.shape[1])
+    values = weights[rows, columns]
+    if values.size > most:
+        kept = np.sort(np.argpartition(np.abs(values) / idf[rows], -most)[-most:])
+        rows, columns, values = rows[kept], columns[kept], values[kept]
+    return csc_array((values, (rows, columns)), shape=weights.shape)
