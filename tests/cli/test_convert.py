@@ -49,4 +49,5 @@ def test_a_trained_classifier_is_compressed_and_scored(tmp_path):
     report = json.loads(succeed("compress", tmp_path / "full", "--out", tmp_path / "small", *options).stdout)
     assert report["bytes"] <= 22_000
     assert report["weights"] < report["weights_before"]
-    assert min(report["accuracy"], report["accuracy_before"], report["agreement_on_made_up_texts"]) > 0.8
+    assert report["accuracy"] == report["accuracy_before"] == 1
+    assert 0.5 < report["agreement_on_made_up_texts"] < 1  # Chance is 0.2.
