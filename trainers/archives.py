@@ -47,14 +47,6 @@ def open_model_file(path: Path, member: str | None, encoding: str) -> Iterator[B
         yield ByteStream(source, name, size)
 
 
-def codec_name(encoding: str) -> str:
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise InputError(f"There is no text encoding {encoding!r}. Try utf-8, cp949 or latin-1.") from None
-    return codecs.lookup(encoding).name
-
-
 def is_wide(encoding: str) -> bool:
     return encoding.startswith(("utf-16", "utf-32"))
 

@@ -17,7 +17,7 @@ from wordwell.trainers.budget import check_fits, folder_size, largest_within
 from wordwell.trainers.ngram_fit import fit_subwords
 from wordwell.trainers.ngram_groups import DEFAULT_SCHEME
 
-NGRAM_SHARE = 0.25
+NGRAM_SHARE = 0.2
 """Words are dropped sooner than leave the n-grams less of the budget than this."""
 NGRAM_FILES = 5000
 """The bytes that an empty n-gram table takes in headers and in the manifest, besides its centre."""
@@ -51,7 +51,7 @@ def _words_within(
     overhead = WORD_OVERHEAD + text / len(range(0, count, 1 + count // 1000))
     if bits is None and count * (overhead + row_bytes(model.dim, 8)) < room:
         fine = _first_words(model, count, 8, layers)
-        if folder_size(fine) <= (budget // 2 if model.subwords else budget):
+        if folder_size(fine) <= (2 * budget // 3 if model.subwords else budget):
             return fine
     count = min(count, int(room / (overhead + row_bytes(model.dim, bits or 4))))
     return largest_within(room, count, lambda kept: _first_words(model, kept, bits or 4, layers))

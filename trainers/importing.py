@@ -1,7 +1,6 @@
 """Turning a word2vec, GloVe or fastText file into a model."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from wordwell.models.arrays import Floats, blocks
 from wordwell.models.classifier import Classifier
 from wordwell.models.errors import InputError
-from wordwell.models.foreign.detect import read_table
+from wordwell.models.foreign.detect import Table, read_table
 from wordwell.models.foreign.fasttext import LOSSES, MODELS, FastTextFile, is_fasttext, read_fasttext
 from wordwell.models.foreign.keys import decode_keys, note
 from wordwell.models.foreign.staging import stage_rows
@@ -23,7 +22,9 @@ from wordwell.models.strings import StringTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.vectors import WordVectors
 from wordwell.models.vocabulary import Vocabulary
-from wordwell.trainers.archives import codec_name, is_wide, open_model_file
+from wordwell.trainers.archives import is_wide, open_model_file
+from wordwell.trainers.files import codec_name
+from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import log, stage
 
 CASED_SHARE = 0.005
@@ -51,13 +52,15 @@ def import_model(
             raise InputError(f"--{name} must be at least 1, not {value}.", param=name)
     codec = codec_name(encoding)
     words_in = "utf-8" if is_wide(codec) or codec == "utf-8-sig" else codec
-    options = ReadOptions(limit, words_in, Path(work_dir) if work_dir else None, threads or cpu_count())
-    with open_model_file(Path(path).expanduser(), member, codec) as stream:
-        source = {"method": "import", "file": os.fsencode(Path(path).name).decode(errors="replace")}
-        with stage("Reading", stream.size and stream.size / 1e6, "MB") as progress:
-            stream.on_progress = lambda position: progress(position / 1e6)
-            found = read_fasttext(stream, options) if is_fasttext(stream) else read_table(stream, options)
-    if isinstance(found, FastTextFile):
+    source = {"method": "import", "file": os.fsencode(Path(path).name).decode(errors="replace")}
+    with (
+        Threads(threads or cpu_count()) as pool,
+        open_model_file(Path(path).expanduser(), member, codec) as stream,
+    ):
+        options = ReadOptions(limit, words_in, Path(work_dir) if work_dir else None, pool.map)
+        found = _read(stream, options)
+        if isinstance(found, Table):
+            return _table_vectors(found, stream, source, subwords, threads)
         if found.output is None or as_vectors:
             return _fasttext_vectors(found, stream, options, source, subwords)
         if limit or not subwords:
@@ -66,14 +69,25 @@ def import_model(
                 "Import it whole, then shrink it with `wordwell compress`."
             )
         return _fasttext_classifier(found, found.output, stream, source)
-    training = source | _announce(stream, found.format, found.rows.shape, found.repairs)
-    vocabulary, fitted = Vocabulary(StringTable.build(found.words)), None
+
+
+def _read(stream: ByteStream, options: ReadOptions) -> FastTextFile | Table:
+    with stage("Reading", stream.size and stream.size / 1e6, "MB") as progress:
+        stream.on_progress = lambda position: progress(position / 1e6)
+        return read_fasttext(stream, options) if is_fasttext(stream) else read_table(stream, options)
+
+
+def _table_vectors(
+    table: Table, stream: ByteStream, source: dict[str, str], subwords: bool, threads: int | None
+) -> WordVectors:
+    training = source | _announce(stream, table.format, table.rows.shape, table.repairs)
+    vocabulary, fitted = Vocabulary(StringTable.build(table.words)), None
     if subwords:
         from wordwell.trainers.ngram_fit import fit_subwords
 
-        fitted = fit_subwords(vocabulary, found.rows, threads=threads)
-    tokenizer = _tokenizer(found.words)
-    return WordVectors(vocabulary, found.rows, tokenizer=tokenizer, training=training, subwords=fitted)
+        fitted = fit_subwords(vocabulary, table.rows, threads=threads)
+    tokenizer = _tokenizer(table.words)
+    return WordVectors(vocabulary, table.rows, tokenizer=tokenizer, training=training, subwords=fitted)
 
 
 def _announce(stream: ByteStream, format: str, shape: tuple[int, ...], repairs: list[str]) -> dict[str, Any]:
@@ -126,13 +140,9 @@ def _compose(file: FastTextFile, options: ReadOptions) -> Floats:
         rows[block] = (rows[block] + sums) / (sizes[:, None] + 1).astype(np.float32)
         return int(block.stop)
 
-    pool = ThreadPoolExecutor(options.threads)
-    try:
-        with stage("Composing word vectors", count, "words") as progress:
-            for done in pool.map(compose, blocks(count, max(dim, 256))):
-                progress(done)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with stage("Composing word vectors", count, "words") as progress:
+        for done in options.map(compose, blocks(count, max(dim, 256))):
+            progress(done)
     return rows
 
 

@@ -1,11 +1,10 @@
 """Sparse ridge regression with many targets, by a few steps of conjugate gradient."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from wordwell.models.arrays import Floats
+from wordwell.trainers.parallel import Threads
 
 COLUMNS = 16
 """Targets are solved this many at a time, which keeps the work in cache. No result depends on it."""
@@ -21,8 +20,8 @@ def solve_ridge(features: csr_array, targets: Floats, *, steps: int, threads: in
         columns = slice(start, start + COLUMNS)
         solution[:, columns] = _descend(features, transposed, diagonal, targets[:, columns], steps)
 
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(solve, range(0, targets.shape[1], COLUMNS)))
+    with Threads(threads) as pool:
+        pool.run(solve, range(0, targets.shape[1], COLUMNS))
     return solution
 
 

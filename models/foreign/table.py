@@ -1,10 +1,10 @@
 """What word2vec, GloVe and .vec files have in common: keyed rows, perhaps under a header that counts them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from wordwell.models.arrays import Floats
 from wordwell.models.errors import InputError
@@ -20,7 +20,8 @@ class ReadOptions:
     limit: int | None = None
     encoding: str = "utf-8"
     work_dir: Path | None = None
-    threads: int = 1
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]] = map
+    """Like the built-in, and as lazy, but perhaps on threads."""
 
 
 @dataclass

@@ -1,9 +1,8 @@
 """Text tables: word2vec's, GloVe's and fastText's .vec."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
 
@@ -83,7 +82,7 @@ def _blocks(stream: ByteStream, line_end: bytes) -> Iterator[bytes]:
 def _batches(
     reader: TableReader, blocks: Iterator[bytes], dim: int, line: int, compiled: bool
 ) -> Iterator[Batch]:
-    for block, parsed in _parse_ahead(blocks, dim, compiled, reader.options.threads):
+    for block, parsed in reader.options.map(lambda block: (block, _parse(block, dim, compiled)), blocks):
         line += parsed.lines
         if not block.endswith(b"\n") and (_lacks_values(block, dim) or is_cut_short(block, dim)):
             cause = f"it ends in the middle of line {line}"
@@ -97,20 +96,6 @@ def _batches(
 
 def _lacks_values(line: bytes, dim: int) -> bool:
     return trailing_numbers(line) < dim and (len(line.split()) <= dim or line.endswith((b"-", b"+", b"e")))
-
-
-def _parse_ahead(
-    blocks: Iterator[bytes], dim: int, compiled: bool, threads: int
-) -> Iterator[tuple[bytes, _Parsed]]:
-    waiting: deque[tuple[bytes, Future[_Parsed]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        while True:
-            for block in islice(blocks, min(threads, 16) + 2 - len(waiting)):
-                waiting.append((block, pool.submit(_parse, block, dim, compiled)))
-            if not waiting:
-                return
-            block, parsed = waiting.popleft()
-            yield block, parsed.result()
 
 
 def _parse(block: bytes, dim: int, compiled: bool) -> _Parsed:
