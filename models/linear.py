@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from wordwell.models.arrays import Doubles, Ints, Tree
 from wordwell.models.linear_parts import TopTerms, VectorWeights
 from wordwell.models.ragged import Bags, row_sums, sizes_of
-from wordwell.models.scoring import Evidence, Scores, Span, Term, Weighting, locate_words, sigmoid, softmax
+from wordwell.models.scoring import (
+    Evidence,
+    Scores,
+    Span,
+    Term,
+    Weighting,
+    locate_words,
+    softmax,
+    to_probabilities,
+)
 from wordwell.models.terms import Scan, batches, scan, split_texts, term_keys, word_keys
 from wordwell.models.tfidf import Features, TermTable
 from wordwell.models.tokenizer import Tokenizer
@@ -37,6 +46,7 @@ class LinearScorer:
     It is the log-likelihood of a word that a label never had, which leaves the weights sparse.
     """
     vectors: VectorWeights | None = None
+    bend: float = 0.0
 
     def __post_init__(self) -> None:
         if len(self.table) != len(self.weights) or self.bias.shape != (self.weights.label_count,):
@@ -65,7 +75,7 @@ class LinearScorer:
             embedded = self.vectors.embed(texts)
             logits += embedded @ self.vectors.weights
             known |= self.vectors.knows(texts, ~known)
-        probabilities = sigmoid(logits) if self.multi_label else softmax(logits)
+        probabilities = to_probabilities(logits, self.multi_label, self.bend)
         return Scores(probabilities, known_words / np.maximum(found.lengths, 1), known)
 
     def _scan(self, texts: Sequence[str]) -> Scan:
@@ -171,6 +181,7 @@ class LinearScorer:
             "bias": self.bias,
             "top": self.top.dump(),
             "multi_label": self.multi_label,
+            "bend": self.bend,
             "per_word": self.per_word,
             "vectors": self.vectors.dump() if self.vectors else None,
         }
@@ -178,13 +189,9 @@ class LinearScorer:
     @classmethod
     def restore(cls, tree: Tree, tokenizer: Tokenizer) -> Self:
         table, weights = TermTable.restore(tree["terms"]), Weights.restore(tree["weights"])
-        top, vectors = (
-            TopTerms.restore(tree["top"]),
-            tree["vectors"] and VectorWeights.restore(tree["vectors"]),
-        )
-        return cls(
-            tokenizer, table, weights, tree["bias"], top, tree["multi_label"], tree["per_word"], vectors
-        )
+        vectors = tree["vectors"] and VectorWeights.restore(tree["vectors"])
+        plain = {name: tree[name] for name in ("bias", "multi_label", "per_word", "bend")}
+        return cls(tokenizer, table, weights, top=TopTerms.restore(tree["top"]), vectors=vectors, **plain)
 
 
 def words_and_pairs(words: list[str]) -> Iterator[str]:

@@ -81,6 +81,17 @@ def locate_words(text: str, tokenizer: Tokenizer) -> Iterator[tuple[str, list[tu
             yield chunk, words
 
 
+def to_probabilities(
+    logits: NDArray[np.floating[Any]], multi_label: bool, bend: float
+) -> NDArray[np.floating[Any]]:
+    return sigmoid(logits) if multi_label else softmax(bent(logits, bend))
+
+
+def bent(scores: NDArray[np.floating[Any]], bend: float) -> NDArray[np.floating[Any]]:
+    """Scores above zero lose this share. Once a label has claimed a text, a louder claim proves little more."""
+    return scores - bend * np.maximum(scores, 0) if bend else scores
+
+
 def softmax(scores: NDArray[np.floating[Any]]) -> NDArray[np.floating[Any]]:
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

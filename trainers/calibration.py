@@ -6,20 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats
-from wordwell.models.scoring import sigmoid, softmax
+from wordwell.models.scoring import bent, sigmoid, softmax
 
 USUAL_SCALE = 4.0
 PRIOR = 0.05
 """How hard the scale is drawn to the usual one. It tells only with a handful of held-out texts."""
+BENDS = (0.4, 0.75)
 THRESHOLDS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 class Calibration(NamedTuple):
-    """Log-odds are `scale * score + shift`."""
+    """Log-odds are `scale * bent(score, bend) + shift`."""
 
     scale: float
     shift: float
     loss: float
+    bend: float = 0.0
 
 
 def fit_softmax(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> Calibration:
@@ -37,6 +39,15 @@ def fit_softmax(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> C
             break
     right = softmax(scores * np.float32(scale))[truth]
     return Calibration(scale, 0, float(-(weights * np.log(np.maximum(right, 1e-30))).sum()))
+
+
+def fit_bend(
+    straight: Calibration, scores: Floats, truth: NDArray[np.bool_], weights: Doubles
+) -> Calibration:
+    """A bend is taken only where it clearly lowers the loss."""
+    fits = (fit_softmax(bent(scores, bend), truth, weights)._replace(bend=bend) for bend in BENDS)
+    best = min(fits, key=lambda fit: fit.loss)
+    return best if best.loss < straight.loss - 2 else straight
 
 
 def fit_sigmoid(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> Calibration:

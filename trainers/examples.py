@@ -3,7 +3,7 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -25,6 +25,8 @@ HELD_OUT_ROWS = 2000
 """Folds are held out in turn until this many rows have been."""
 HELD_OUT_CELLS = 1 << 23
 """Held-out rows times labels. Past it, folds get smaller."""
+MANY_TEXTS = 250_000
+"""Past this, only a fiftieth is held out, and the model that was measured on it is the one that is kept."""
 
 
 class Labelled(NamedTuple):
@@ -66,8 +68,11 @@ class Examples:
     names: list[str]
     labels: Bags
     """The labels of each text."""
+    keys: NDArray[np.uint64]
+    """In rising order, and equal for copies of a text."""
     folds: Ints
     """The turn in which each text is held out; -1 for never. Copies of a text share their turn."""
+    multi_label: bool
 
     @classmethod
     def arrange(cls, data: Labelled, tokenizer: Tokenizer, seed: int) -> "Examples":
@@ -75,17 +80,25 @@ class Examples:
         number = {name: at for at, name in enumerate(names)}
         starts = starts_of(np.fromiter(map(len, data.labels), np.int64, len(data.labels)))
         items = np.fromiter(map(number.__getitem__, chain.from_iterable(data.labels)), np.int32)
-        first = np.where(sizes_of(starts) > 0, np.append(items, 0)[starts[:-1]], len(names))
         keys = _fingerprints(data.texts, tokenizer, seed)
-        order = np.lexsort((first, keys))
+        order = np.lexsort((_first_labels(starts, items), keys))
         positions, starts = gather(starts, order)
         labels = Bags(starts, items[positions], np.ones(items.size, np.float32))
         texts = list(map(data.texts.__getitem__, order.tolist()))
-        return cls(texts, names, labels, _folds(keys[order], first[order], len(names)))
+        multi_label = bool((sizes_of(starts) != 1).any())
+        return cls(texts, names, labels, keys[order], _folds(keys[order], labels, len(names)), multi_label)
 
-    @cached_property
-    def multi_label(self) -> bool:
-        return bool((sizes_of(self.labels.starts) != 1).any())
+    def head(self, count: int) -> "Examples":
+        """The first texts, which are a fair sample, with folds of their own."""
+        starts, keys = self.labels.starts[: count + 1], self.keys[:count]
+        labels = Bags(starts, self.labels.items[: starts[-1]], self.labels.values[: starts[-1]])
+        folds = _folds(keys, labels, len(self.names))
+        return replace(self, texts=self.texts[:count], labels=labels, keys=keys, folds=folds)
+
+    @property
+    def sample_size(self) -> int | None:
+        """How many texts to choose settings on, where all would be too many."""
+        return MANY_TEXTS // 3 if len(self.texts) > MANY_TEXTS else None
 
     @cached_property
     def members(self) -> Any:
@@ -151,11 +164,16 @@ def _fingerprints(texts: list[str], tokenizer: Tokenizer, seed: int) -> NDArray[
     return keys
 
 
-def _folds(keys: NDArray[np.uint64], labels: Ints, label_count: int) -> Ints:
+def _first_labels(starts: Ints, items: Ints) -> Ints:
+    """Counted from 1, with 0 for a text that has none."""
+    return np.where(sizes_of(starts) > 0, np.append(items, 0)[starts[:-1]] + 1, 0)
+
+
+def _folds(keys: NDArray[np.uint64], bags: Bags, label_count: int) -> Ints:
     """Deal each label's distinct texts out in turn. A label's only text is never held out."""
     is_first = changes(keys)
-    labels = labels[is_first]
-    count = max(FOLDS, -(-keys.size * label_count // HELD_OUT_CELLS))
+    labels = _first_labels(bags.starts, bags.items)[is_first]
+    count = max(50 if keys.size > MANY_TEXTS else FOLDS, -(-keys.size * label_count // HELD_OUT_CELLS))
     folds = np.empty(labels.size, np.int64)
     folds[np.argsort(labels, kind="stable")] = np.arange(labels.size) % count
     turns = min(FOLDS, -(-HELD_OUT_ROWS * count // labels.size)) if count == FOLDS else 1

@@ -1,7 +1,7 @@
 """The default classifier: a linear SVM over TF-IDF, tuned and calibrated on held-out texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,11 +13,11 @@ from wordwell.models.arrays import Doubles, Floats, Ints
 from wordwell.models.lexicon import Lexicon
 from wordwell.models.linear import LinearScorer
 from wordwell.models.linear_parts import VectorWeights
-from wordwell.models.scoring import sigmoid, softmax
+from wordwell.models.scoring import to_probabilities
 from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.weights import Weights
-from wordwell.trainers.calibration import USUAL_SCALE, Calibration, fit_sigmoid, fit_softmax
+from wordwell.trainers.calibration import USUAL_SCALE, Calibration, fit_bend, fit_sigmoid, fit_softmax
 from wordwell.trainers.examples import Examples
 from wordwell.trainers.focus import informativeness
 from wordwell.trainers.svm import Job, Solver, Space, jobs_for
@@ -56,8 +56,11 @@ def fit_linear(
     if lexicon:
         shards = [s._replace(vectors=lexicon.embed(examples.texts[s.start : s.stop]).vectors) for s in shards]
     trainer = _Trainer(Solver(examples, shards, class_weights, seed, threads), table)
-    choice = trainer.choose((cost,) if cost else COSTS if len(trainer.labels) > 4 else COSTS_FOR_FEW_LABELS)
-    by_label, dense = trainer.fit(choice)
+    costs = (cost,) if cost else COSTS if len(trainer.labels) > 4 else COSTS_FOR_FEW_LABELS
+    choice, by_label, dense = trainer.train(costs)
+    scale, shift, _, bend = choice.calibration
+    by_label.data *= scale
+    dense *= scale
 
     def strengths(label: int) -> tuple[Ints, Doubles]:
         span = slice(*by_label.indptr[label : label + 2])
@@ -67,11 +70,14 @@ def fit_linear(
     by_term = by_label.tocsr()
     values = by_term.data.clip(-6e4, 6e4).astype(np.float16)
     weights = Weights.build(by_term.indptr, by_term.indices, values, len(examples.names))
-    bias = dense[-1].astype(np.float64) + choice.calibration.shift
-    vectors = VectorWeights(lexicon, dense[:-1]) if lexicon else None
-    scorer = LinearScorer(tokenizer, table, weights, bias, top, examples.multi_label, vectors=vectors)
-    logits = choice.held_out * choice.calibration.scale + choice.calibration.shift
-    held_out = sigmoid(logits) if examples.multi_label else softmax(logits)
+    bias, vectors = (
+        dense[-1].astype(np.float64) + shift,
+        VectorWeights(lexicon, dense[:-1]) if lexicon else None,
+    )
+    scorer = LinearScorer(
+        tokenizer, table, weights, bias, top, examples.multi_label, vectors=vectors, bend=bend
+    )
+    held_out = to_probabilities(choice.held_out * scale + shift, examples.multi_label, bend)
     return scorer, held_out, {"cost": choice.cost, "focused": choice.focused}
 
 
@@ -90,7 +96,24 @@ class _Trainer:
         examples = self.solver.examples
         return range(1 if len(examples.names) == 2 and not examples.multi_label else 0, len(examples.names))
 
-    def choose(self, costs: Sequence[float]) -> Choice:
+    def train(self, costs: Sequence[float]) -> tuple[Choice, Any, Floats]:
+        """The settings, and the weights before calibration: the terms', sparse, and the rest."""
+        solver, examples = self.solver, self.solver.examples
+        if examples.sample_size is None or not examples.turns:
+            choice = self._choose(costs)
+            sparse, dense, _ = self._fit(choice, None)
+        else:
+            shards = [shard for shard in solver.shards if shard.start < examples.sample_size]
+            sample = replace(solver, examples=examples.head(shards[-1].stop), shards=shards)
+            choice = replace(self, solver=sample)._choose(costs)
+            sparse, dense, scores = self._fit(choice, 0)
+            choice = self._calibrate(choice.focused, choice.cost, scores)
+        if examples.turns and not (examples.multi_label or self.labels.start):
+            bent = fit_bend(choice.calibration, choice.held_out, examples.truth, self._text_weights())
+            choice = choice._replace(calibration=bent)
+        return choice, sparse, dense
+
+    def _choose(self, costs: Sequence[float]) -> Choice:
         """By calibrated log loss on the held-out texts, which is steadier than accuracy."""
         solver, examples, terms = self.solver, self.solver.examples, len(self.table)
         if not examples.turns:
@@ -124,8 +147,12 @@ class _Trainer:
             return Choice(focused, cost, fit_sigmoid(scores, examples.truth, weights), scores)
         if self.labels.start:
             scores[:, 0] = -scores[:, 1]
-        weights = weights[examples.labels.items[examples.held_out]]
-        return Choice(focused, cost, fit_softmax(scores, examples.truth, weights / weights.mean()), scores)
+        return Choice(focused, cost, fit_softmax(scores, examples.truth, self._text_weights()), scores)
+
+    def _text_weights(self) -> Doubles:
+        examples = self.solver.examples
+        weights = self.solver.class_weights[examples.labels.items[examples.held_out]]
+        return np.asarray(weights / weights.mean())
 
     def _space(self, focused: bool, turn: int | None) -> Space:
         """Focus is learnt without the turn's texts, and leaves a text's mean squared length as it was."""
@@ -136,19 +163,21 @@ class _Trainer:
         dense = [VECTOR_GAIN] * self.solver.shards[0].vectors.shape[1] + [BIAS_GAIN]
         return self.solver.space(np.concatenate([gains, dense], dtype=np.float32))
 
-    def fit(self, choice: Choice) -> tuple[Any, Floats]:
-        """Calibrated weights: terms by labels, sparse; and the vector's dimensions and the bias by labels."""
-        terms, scale = len(self.table), np.float32(choice.calibration.scale)
+    def _fit(self, choice: Choice, turn: int | None) -> tuple[Any, Floats, Floats]:
+        """By labels: the terms' weights, those of the vector and the bias, and the scores of the turn's texts."""
+        terms = len(self.table)
 
-        def solve(job: Job) -> tuple[Any, Floats]:
-            weights, most = self.solver.solve(job).weights, MAX_WEIGHTS * len(job.labels) // len(self.labels)
-            return _largest(weights[:terms], self.idf, most) * scale, weights[terms:] * scale
+        def solve(job: Job) -> tuple[Any, Floats, Floats]:
+            weights, scores = self.solver.solve(job)
+            most = MAX_WEIGHTS * len(job.labels) // len(self.labels)
+            return _largest(weights[:terms], self.idf, most), weights[terms:].copy(), scores
 
-        jobs = jobs_for(self._space(choice.focused, None), None, self.labels, [choice.cost])
-        sparse, dense = zip(*self.solver.each("Training", solve, jobs, terms), strict=True)
+        jobs = jobs_for(self._space(choice.focused, turn), turn, self.labels, [choice.cost])
+        parts = self.solver.each("Training", solve, jobs, terms)
         if self.labels.start:
-            sparse, dense = (-sparse[0], sparse[0]), (-dense[0], dense[0])
-        return hstack(sparse, "csc"), np.hstack(dense)
+            parts.insert(0, (-parts[0][0], -parts[0][1], -parts[0][2]))
+        sparse, dense, scores = zip(*parts, strict=True)
+        return hstack(sparse, "csc"), np.hstack(dense), np.hstack(scores)
 
 
 def _largest(weights: Floats, idf: Floats, most: int) -> Any:

@@ -3,14 +3,17 @@ import random
 import subprocess
 import sys
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import wordwell
 from tests.classification import LECTURE, TOPICS, accuracy, planted, probabilities
+from wordwell.models.classifier import Classifier
 from wordwell.models.errors import InputError, TrainingError
 from wordwell.models.tokenizer import Tokenizer
+from wordwell.trainers import examples, term_counts
 from wordwell.trainers.calibration import calibration_error
 from wordwell.trainers.examples import Examples
 from wordwell.trainers.labelled import Layout, from_memory, read_labelled
@@ -75,6 +78,7 @@ def test_decomposed_hangul_is_the_same_text(model):
 
 
 def test_evidence_adds_up_to_the_decision_and_points_into_the_text(model):
+    model = Classifier(model.labels, replace(model.scorer, bend=0), tokenizer=model.tokenizer, training={})
     text = "Tell me: the RAIN/storm forecast, the 😀 umbrellas !!"
     (result,), logs = model.classify(text, explain=True), np.log(probabilities(model, [text, ""]))
     label, moved = model.labels.index("weather"), logs[0] - logs[1]
@@ -107,11 +111,20 @@ def test_one_seed_gives_one_model_at_any_thread_count_and_row_order(tmp_path):
     assert manifest(wordwell.train_classifier(pairs, seed=2), tmp_path / "c") != first
 
 
+def test_large_data_is_tuned_on_a_sample_and_fitted_once(monkeypatch):
+    monkeypatch.setattr(examples, "MANY_TEXTS", 1000)
+    monkeypatch.setattr(term_counts, "SHARD_CHARACTERS", 10_000)
+    model = wordwell.train_classifier(planted(3000, noise=0.1))
+    assert accuracy(model, TESTS) > 0.99
+    assert 50 <= model.training["held_out"]["texts"] < 90
+    assert 0.8 < np.median(probabilities(model, TEXTS).max(axis=1)) < 0.99
+
+
 def test_copies_of_a_text_share_a_fold():
     pairs = planted(60)
     pairs += [(f" {text.upper()}", "weather") for text, _ in pairs]
-    examples = Examples.arrange(from_memory(pairs, None), Tokenizer(), 1)
-    seen = {(text.lower().strip(), fold) for text, fold in zip(examples.texts, examples.folds, strict=True)}
+    arranged = Examples.arrange(from_memory(pairs, None), Tokenizer(), 1)
+    seen = {(text.lower().strip(), fold) for text, fold in zip(arranged.texts, arranged.folds, strict=True)}
     assert len(seen) == 60
     assert {fold for _, fold in seen} == set(range(5))
 
