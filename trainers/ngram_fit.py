@@ -19,7 +19,7 @@ from wordwell.trainers.ngram_groups import DEFAULT_SCHEME, NgramGroups, group_ng
 from wordwell.trainers.progress import log
 from wordwell.trainers.ridge import COLUMNS, solve_ridge
 
-FITTED_WORDS = 100_000
+FITTED_WORDS = 200_000
 FITTED_CHARACTERS = 1_000_000
 """The fit reads the most frequent words up to these two limits, which bound its time and memory."""
 STEPS = 5
@@ -89,7 +89,7 @@ class _Regression:
         """Frequent words weigh most, and an n-gram found in many words is expected to say little."""
         counts, sizes = groups.matrix, groups.sizes
         words = counts.shape[0]
-        variance = np.bincount(counts.indices, minlength=sizes.size) ** -0.5
+        variance = np.bincount(counts.indices, minlength=sizes.size) ** -0.7
         root_weight = 0.4 * words / (np.arange(words) + words / 8)
         word_length = np.sqrt(counts.power(2) @ (variance * sizes)).clip(1e-9)
         features = _diagonal(root_weight / word_length) @ counts @ _diagonal(np.sqrt(variance * sizes))
@@ -122,7 +122,7 @@ def _spelling_predicts(words: list[str], problem: _Regression, offsets: Floats) 
     cosines = problem.held_out_cosines(probe)
     mean, margin = float(cosines.mean()), 3 * float(cosines.std()) / cosines.size**0.5
     numbered = sum(any(map(str.isdigit, word)) for word in words[:1000]) > len(words[:1000]) / 2
-    return bool(mean - margin > 0.1 if numbered else mean + margin > 0.03)
+    return bool(mean - margin > 0.1 if numbered else margin > 0.03 or mean > 0.025)
 
 
 def _best_groups(groups: NgramGroups, problem: _Regression, row_size: int, max_bytes: int) -> np.ndarray:

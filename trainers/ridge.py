@@ -3,11 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordwell.models.arrays import Floats
+from wordwell.models.arrays import Floats, Ints
+from wordwell.trainers.jit import kernel
 from wordwell.trainers.parallel import Threads
+from wordwell.trainers.simd import CACHE_LINE, LANES, aligned_zeros, fma, load, prefetch, splat, store
 
-COLUMNS = 16
-"""Targets are solved this many at a time, which keeps the work in cache. No result depends on it."""
+COLUMNS = CACHE_LINE
+"""Targets are solved this many at a time, so that each cell of the sparse matrix reads one cache line."""
+_AHEAD = 24
 
 
 def solve_ridge(features: csr_array, targets: Floats, *, steps: int, threads: int = 1) -> Floats:
@@ -17,8 +20,10 @@ def solve_ridge(features: csr_array, targets: Floats, *, steps: int, threads: in
     solution = np.empty((features.shape[1], targets.shape[1]), np.float32)
 
     def solve(start: int) -> None:
-        columns = slice(start, start + COLUMNS)
-        solution[:, columns] = _descend(features, transposed, diagonal, targets[:, columns], steps)
+        wanted = targets[:, start : start + COLUMNS]
+        y, width = aligned_zeros(len(targets), COLUMNS), wanted.shape[1]
+        y[:, :width] = wanted
+        solution[:, start : start + width] = _descend(features, transposed, diagonal, y, steps)[:, :width]
 
     with Threads(threads) as pool:
         pool.run(solve, range(0, targets.shape[1], COLUMNS))
@@ -26,25 +31,38 @@ def solve_ridge(features: csr_array, targets: Floats, *, steps: int, threads: in
 
 
 def _descend(features: csr_array, transposed: csr_array, diagonal: Floats, y: Floats, steps: int) -> Floats:
-    """Conjugate gradient on the normal equations, preconditioned by their diagonal."""
-    residual: Floats = transposed @ y
-    x = np.zeros_like(residual)
-    direction = residual / diagonal
-    error = _dots(residual, direction)
+    """Conjugate gradient on the normal equations, preconditioned by their diagonal. It overwrites `y`."""
+    x, residual, direction, image = (aligned_zeros(len(diagonal), COLUMNS) for _ in range(4))
+    _times(transposed, y, residual)
+    previous = 1.0
     for _ in range(steps):
-        image = transposed @ (features @ direction)
-        image += direction
-        step = error / _dots(direction, image)
-        image *= step
-        residual -= image
-        x += np.multiply(direction, step, out=image)
-        np.divide(residual, diagonal, out=image)
-        previous, error = error, _dots(residual, image)
+        error = _dot(residual, np.divide(residual, diagonal, out=image))
         direction *= error / previous
         direction += image
+        _times(transposed, _times(features, direction, y), image)
+        image += direction
+        step, previous = error / _dot(direction, image), error
+        residual -= np.multiply(image, step, out=image)
+        x += np.multiply(direction, step, out=image)
     return x
 
 
-def _dots(a: Floats, b: Floats) -> Floats:
-    """Column by column. The floor keeps a column that is already solved from dividing zero by zero."""
-    return np.asarray(np.maximum(np.einsum("ij,ij->j", a, b), np.float32(1e-30)))
+def _dot(a: Floats, b: Floats) -> float:
+    """The floor keeps a problem that is already solved from dividing zero by zero."""
+    return max(float(np.einsum("ij,ij->", a, b)), 1e-30)
+
+
+def _times(matrix: csr_array, dense: Floats, out: Floats) -> Floats:
+    _multiply(matrix.indptr, matrix.indices, matrix.data, dense, out)
+    return out
+
+
+@kernel
+def _multiply(starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats) -> None:
+    for row in range(starts.size - 1):
+        for lane in range(0, COLUMNS, LANES):
+            total = splat(0.0)
+            for cell in range(starts[row], starts[row + 1]):
+                prefetch(dense, columns[min(cell + _AHEAD, columns.size - 1)] * COLUMNS, 0)
+                total = fma(values[cell], load(dense, columns[cell] * COLUMNS, lane), total)
+            store(out, row * COLUMNS, lane, total)
