@@ -1,12 +1,17 @@
 """The FAISS index that proposes candidate neighbours. Their scores always come from the model's rows."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Floats, Ints, Tree
+
+Result = TypeVar("Result")
 
 TUNED_K = 11
 """Recall is tuned for ten neighbours and the word itself."""
@@ -14,30 +19,40 @@ TUNED_K = 11
 
 @dataclass(frozen=True)
 class CandidateIndex:
-    """4-bit product-quantised codes: scanned whole, or in the `probes` inverted lists nearest the query."""
+    """4-bit product-quantised codes: scanned whole, or in the `probes` inverted lists nearest the query.
+
+    A large index has two parts, of the even and the odd rows, so that one query can use two cores.
+    """
 
     data: Bytes
     factor: int
-    """Candidates fetched for each neighbour wanted."""
+    """Candidates fetched from each part for each neighbour wanted."""
     recall: float
     probes: int = 0
+    stretch: float = 1.0
+    """Codes are ranked by their distance from the query times this.
+
+    For unit rows that is the order of the cosines at any stretch. For their codes, distance cancels part of
+    the error in each code's length, which halves the candidates needed, and the stretch sets how much.
+    """
+    cuts: Sequence[int] = ()
+    """Where in `data` each part after the first begins."""
 
     def fetched(self, k: int) -> int:
-        return max(k, TUNED_K) * self.factor
+        return max(k, TUNED_K) * self.factor * (len(self.cuts) + 1)
 
-    def candidates(self, queries: Floats, k: int, limit: int) -> Ints:
-        """Likely neighbours of each query among the first `limit` rows, padded with -1."""
-        return propose(self.faiss, queries, self.fetched(k), self.probes, limit)
+    def candidates(self, queries: Floats, k: int, part: int) -> Ints:
+        return propose(self.parts, part, queries, max(k, TUNED_K) * self.factor, self.stretch)
 
     @cached_property
-    def faiss(self) -> Any:
-        """None where this version of FAISS cannot read the stored index."""
+    def parts(self) -> list[Any]:
+        """Empty where this version of FAISS cannot read what was stored."""
         import faiss
 
         try:
-            return faiss.deserialize_index(self.data)
+            return [faiss.deserialize_index(part) for part in np.split(self.data, self.cuts)]
         except (RuntimeError, MemoryError):
-            return None
+            return []
 
     def describe(self) -> dict[str, Any]:
         kind = (
@@ -46,28 +61,54 @@ class CandidateIndex:
         return kind | {"recall": self.recall, "candidates": self.fetched(TUNED_K)}
 
     def dump(self) -> Tree:
-        return {"data": self.data, "factor": self.factor, "recall": self.recall, "probes": self.probes}
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def restore(cls, tree: Tree) -> Self:
         return cls(**tree)
 
 
-def propose(index: Any, queries: Floats, wanted: int, probes: int, limit: int) -> Ints:
-    import faiss
-
-    parameters = None
-    if probes:  # Where only a part of each list may answer, as many more lists are read.
-        parameters = faiss.SearchParametersIVF(nprobe=min(index.nlist, probes * index.ntotal // limit))
-    if limit < index.ntotal:
-        selector = faiss.IDSelectorRange(0, limit)  # Named, since the parameters hold only a pointer to it.
-        parameters = parameters or faiss.SearchParameters()
-        parameters.sel = selector
-    ids: Ints = index.search(padded(queries, index.d), wanted, params=parameters)[1]
-    return ids
+def propose(parts: list[Any], part: int, queries: Floats, wanted: int, stretch: float) -> Ints:
+    """The rows in one part that are likely neighbours of each query, padded with negative numbers."""
+    index = parts[part]
+    queries = padded(queries, index.d)
+    if hasattr(index, "nprobe"):
+        distances, lists = index.quantizer.search(queries, index.nprobe)  # Chosen by the query as it is.
+        ids: Ints = index.search_preassigned(queries * stretch, wanted, lists, distances)[1]
+    else:
+        ids = index.search(queries * stretch, wanted)[1]
+    return ids * len(parts) + part
 
 
 def padded(vectors: Floats, width: int) -> Floats:
     """Each code covers several columns, so the last may need columns of zeros."""
     missing = width - vectors.shape[1]
     return np.pad(vectors, ((0, 0), (0, missing))) if missing else vectors
+
+
+def side_by_side(work: Callable[[int], Result], parts: int) -> list[Result]:
+    """`work` for each part of one query: on two cores, unless this thread has told FAISS to use one."""
+    import faiss
+
+    threads = faiss.omp_get_max_threads()
+    use_one_thread()  # For one query FAISS's other threads would only spin.
+    try:
+        if parts != 2 or threads == 1:
+            return list(map(work, range(parts)))
+        second = _helper(os.getpid()).submit(work, 1)
+        return [work(0), work(1) if second.cancel() else second.result()]  # The helper may be busy.
+    finally:
+        faiss.omp_set_num_threads(threads)
+
+
+def use_one_thread() -> None:
+    """Keep FAISS to one core, for the calling thread alone."""
+    import faiss
+
+    faiss.omp_set_num_threads(1)
+
+
+@cache
+def _helper(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork leaves threads behind."""
+    return ThreadPoolExecutor(1, "wordwell-search", initializer=use_one_thread)

@@ -60,7 +60,7 @@ class Lexicon:
             return parts[0]
         if not parts or any(part.vector is None for part in parts):
             return Lookup(word, None, "unknown")
-        vector = self.sif.finish(self._weighted(tokens, subwords)[0].sum(axis=0))
+        vector = self.sif.finish(self.weighted(tokens, subwords)[0].sum(axis=0))
         return Lookup(word, vector, "phrase", tuple(row for part in parts for row in part.ids))
 
     def require(
@@ -84,7 +84,7 @@ class Lexicon:
         totals = np.zeros((len(listed), self.rows.shape[1]), np.float32)
         counts, covered = [0] * len(listed), [0] * len(listed)
         for tokens, pieces in _encoded_groups(self.tokenizer.each(listed)):
-            weighted, known = self._weighted(tokens, subwords)
+            weighted, known = self.weighted(tokens, subwords)
             for text, slots in pieces:
                 totals[text] += np.add.reduce(weighted.take(slots, axis=0))
                 counts[text] += len(slots)
@@ -102,7 +102,7 @@ class Lexicon:
         vector = self.subwords.vector(token) if self.subwords and len(token) <= MAX_WORD_LENGTH else None
         return vector if vector is not None and vector.any() else None
 
-    def _weighted(self, tokens: list[str], subwords: bool) -> tuple[Floats, list[bool]]:
+    def weighted(self, tokens: list[str], subwords: bool) -> tuple[Floats, list[bool]]:
         """Unit vectors times SIF weights, and which tokens have one.
 
         A word built from n-grams weighs as the rarest known word.

@@ -71,7 +71,7 @@ class VectorWeights:
     def explain(self, text: str, mix: Doubles) -> dict[str, float]:
         """Each word's part of `embed(text) @ weights @ mix`."""
         counts, common = Counter(self.lexicon.tokenizer(text)), self.lexicon.sif.common
-        parts, _ = self.lexicon._weighted(list(counts), True)
+        parts, _ = self.lexicon.weighted(list(counts), True)
         parts *= np.array(list(counts.values()), np.float32)[:, None]
         parts -= (parts @ common)[:, None] * common
         moved = parts @ (self.weights @ mix) / max(float(lengths(parts.sum(axis=0))), 1e-30)

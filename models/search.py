@@ -9,7 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from wordwell.models.arrays import Floats, Ints, Tree, blocks, lengths, top
-from wordwell.models.index import CandidateIndex
+from wordwell.models.index import CandidateIndex, side_by_side
 from wordwell.models.indexing import build_index
 from wordwell.models.rows import Rows
 
@@ -17,8 +17,9 @@ Hits: TypeAlias = tuple[Ints, Floats]
 """Row numbers and their scores, best first."""
 
 SCORES_AT_ONCE = 1 << 21
-SHORT_SCAN_CELLS = 10_000_000
-"""When a limit leaves no more values than this, they are scanned exactly, in under a millisecond."""
+MIN_BLOCK_ROWS = 4096
+FEW_QUERIES = 6
+"""Up to this many are quicker one by one, since a matrix product first copies the rows."""
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,18 @@ class NeighborSearch:
         count = min(len(self.rows), limit or len(self.rows))
         if among is None and not exact and (index := self.index_for(k, count)):
             for batch in blocks(len(queries), index.fetched(k), 1 << 18):
-                yield from self._reranked(
-                    queries[batch], index.candidates(queries[batch], k, count), k, count
-                )
+                yield from self._reranked(index, queries[batch], k)
         else:
             among = None if among is None else among[among < count]
-            for batch in blocks(len(queries), max(4 * min(k, count), 4096), SCORES_AT_ONCE):
+            for batch in blocks(len(queries), max(4 * min(k, count), MIN_BLOCK_ROWS), SCORES_AT_ONCE):
                 yield from self._scanned(queries[batch], k, count, among)
 
     def index_for(self, k: int, count: int) -> CandidateIndex | None:
-        """The index, where it is quicker than a scan of the first `count` rows."""
-        short = count < len(self.rows) and count * self.rows.shape[1] <= SHORT_SCAN_CELLS
-        if self.index and not short and 8 * self.index.fetched(k) <= count:
+        """The index, where it is quicker than a scan of the first `count` rows.
+
+        It serves the whole table alone: FAISS's own filter takes longer than the exact scan that it saves.
+        """
+        if self.index and 8 * self.index.fetched(k) <= count == len(self.rows):
             return self._readable_index
         return None
 
@@ -70,23 +71,30 @@ class NeighborSearch:
 
     @cached_property
     def _readable_index(self) -> CandidateIndex | None:
-        read = self.index.faiss if self.index else None
-        if read is not None and read.ntotal == len(self.rows) and read.d >= self.rows.shape[1]:
+        parts = self.index.parts if self.index else []
+        if sum(part.ntotal for part in parts if part.d >= self.rows.shape[1]) == len(self.rows):
             return self.index
         logging.getLogger(__name__).warning("FAISS cannot read this model's index, so it is being rebuilt.")
         return build_index(self)
 
-    def _reranked(self, queries: Floats, candidates: Ints, k: int, count: int) -> Iterator[Hits]:
-        for query, ids, scores in zip(queries, candidates, self.rescore(queries, candidates), strict=True):
-            if ids[k - 1] < 0:  # The lists that were read hold fewer than k rows.
-                yield from self._scanned(query[None], k, count, None)
-                continue
+    def _reranked(self, index: CandidateIndex, queries: Floats, k: int) -> Iterator[Hits]:
+        def scored(part: int) -> Hits:
+            ids = index.candidates(queries, k, part)
+            return ids, self.rescore(queries, ids)
+
+        count = len(index.parts)
+        found = side_by_side(scored, count) if len(queries) == 1 else list(map(scored, range(count)))
+        candidates, cosines = (np.concatenate(column, axis=1) for column in zip(*found, strict=True))
+        for query, ids, scores in zip(queries, candidates, cosines, strict=True):
             best = np.argpartition(scores, -k)[-k:]
             best = best[np.lexsort((ids[best], -scores[best]))]
-            yield ids[best], _clipped(scores[best])
+            if ids[best[-1]] >= 0:
+                yield ids[best], _clipped(scores[best])
+            else:  # The lists that were read hold fewer than k rows.
+                yield from self._scanned(query[None], k, len(self.rows), None)
 
     def rescore(self, queries: Floats, ids: Ints) -> Floats:
-        """The cosine of each unit query with its own row of `ids`; minus infinity for an id of -1."""
+        """The cosine of each unit query with its own row of `ids`; minus infinity for a negative id."""
         scores = self.scales[ids]
         if isinstance(self.rows, np.ndarray) and self.rows.flags.c_contiguous:
             scores *= _inner_products(queries, self.rows, ids)
@@ -120,7 +128,8 @@ class NeighborSearch:
         return scores
 
     def block_cosines(self, queries: Floats, ids: slice | Ints) -> Floats:
-        scores: Floats = queries @ self.rows[ids].T
+        rows = self.rows[ids]
+        scores: Floats = np.matvec(rows, queries) if len(queries) <= FEW_QUERIES else queries @ rows.T
         scores *= self.scales[ids]
         return scores
 
