@@ -64,7 +64,6 @@ def _documented_app(settings: Settings, access: AccessLog | None) -> FastAPI:
         version=version("wordwell"),
         description=openapi.DESCRIPTION,
         redoc_url=None,
-        root_path=settings.root_path,
         redirect_slashes=False,  # Behind a proxy, such a redirect would name the wrong host.
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,

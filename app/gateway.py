@@ -51,16 +51,17 @@ class Gateway:
     def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics, access: AccessLog | None) -> None:
         self._app, self._metrics, self._access = app, metrics, access
         self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
-        self._log_queries = settings.log_queries
+        self._log_queries, self._prefix = settings.log_queries, settings.root_path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started = time.perf_counter()
         exchange = scope["wordwell"] = Exchange(scope, send)
+        scope["root_path"] = self._prefix or scope.get("root_path", "")
         scope.pop("route", None)  # That of a host application.
         try:
-            if self._key and _is_protected(scope):
+            if _route_path(scope).startswith(PROTECTED) and self._key:
                 _authorize(exchange, self._key)
             await self._app(scope, receive, exchange.send)
         except Exception as error:
@@ -92,9 +93,13 @@ class Gateway:
             self._access.add(entry)
 
 
-def _is_protected(scope: Scope) -> bool:
-    path: str = scope["path"]
-    return path.startswith(PROTECTED) or path.removeprefix(scope.get("root_path", "")).startswith(PROTECTED)
+def _route_path(scope: Scope) -> str:
+    """The path below the prefix. Where a proxy has cut the prefix off, it is put back, as ASGI requires."""
+    prefix, path = scope["root_path"], str(scope["path"])
+    if path == prefix or path.startswith(f"{prefix}/"):
+        return path[len(prefix) :]
+    scope["path"] = prefix + path
+    return path
 
 
 def _authorize(exchange: Exchange, key: bytes) -> None:

@@ -13,6 +13,7 @@ from starlette.types import Receive
 from wordwell.app.errors import ClientGoneError, OverloadedError, TooMuchWorkError
 from wordwell.app.metrics import Metrics
 from wordwell.app.settings import Settings
+from wordwell.models.index import use_one_thread
 from wordwell.models.machine import cpu_count
 
 Result = TypeVar("Result")
@@ -26,7 +27,7 @@ QUICK_PLACES = 16
 
 class Lane:
     def __init__(self, name: str, threads: int, places: int, backlog: float, metrics: Metrics) -> None:
-        self._pool = ThreadPoolExecutor(threads, f"wordwell-{name}", initializer=_keep_faiss_to_one_thread)
+        self._pool = ThreadPoolExecutor(threads, f"wordwell-{name}", initializer=use_one_thread)
         self._threads, self._places, self._backlog = threads, places, backlog * threads
         self._jobs, self._seconds = 0, 0.0
         self._gauge = metrics.jobs.labels(name)
@@ -79,9 +80,3 @@ class Lanes:
         if seconds < INLINE_SECONDS:
             return job()
         return await (self.quick if seconds < QUICK_SECONDS else self.slow).run(job, seconds, receive)
-
-
-def _keep_faiss_to_one_thread() -> None:
-    import faiss
-
-    faiss.omp_set_num_threads(1)  # It holds for the calling thread alone.

@@ -90,6 +90,7 @@ def _worker_app(roots: Sequence[Path], settings: Settings) -> ASGIApp:
 
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    logging.captureWarnings(True)
     sys.setswitchinterval(0.0005)  # How long a batch may keep the event loop from the interpreter lock.
     app = build_app(roots, settings)
     gc.set_threshold(20_000)  # A large answer makes many containers and no cycles.

@@ -1,0 +1,70 @@
+"""deploy/nginx.conf in front of real replicas. Only the addresses and paths in it are changed."""
+
+import shutil
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.app.server import load_on, serving, wait_for
+
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+CONFIG = Path(__file__).parents[2] / "deploy" / "nginx.conf"
+
+
+def local_config(folder, port, replicas):
+    text = CONFIG.read_text("utf-8")
+    (line,) = (line for line in text.splitlines() if "replica:8000" in line)
+    servers = "\n".join(
+        line.replace("replica:8000", replica.base_url.netloc.decode()) for replica in replicas
+    )
+    text = text.replace(line, servers).replace("listen 8080", f"listen 127.0.0.1:{port}")
+    (folder / "nginx.conf").write_text(text.replace(" /tmp/", f" {folder}/"))
+    return folder / "nginx.conf"
+
+
+def answers(client):
+    with suppress(httpx.TransportError):
+        return client.get("/readyz").is_success
+
+
+@pytest.mark.skipif(not NGINX, reason="nginx is not installed")
+def test_nginx_spreads_requests_and_outlives_a_replica(folder, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    with (
+        serving(folder) as first,
+        serving(folder) as second,
+        httpx.Client(base_url=url, trust_env=False) as client,
+    ):
+        command = [NGINX, "-c", local_config(tmp_path, port, [first, second]), "-e", "stderr"]
+        with (tmp_path / "log").open("w") as log:
+            nginx = subprocess.Popen(
+                [*command, "-g", "daemon off; master_process off;"], stdout=log, stderr=log
+            )
+        try:
+            wait_for(lambda: answers(client))
+            with load_on(url, "words") as given:
+                wait_for(
+                    lambda: all(r.metric("wordwell_requests_total", model="words") for r in (first, second))
+                )
+                first.process.kill()
+                before = len(given)
+                wait_for(lambda: len(given) > before + 50)
+            batch = client.post("/v1/embeddings", json={"model": "words", "input": ["w1 " * 400] * 2048})
+            too_large = client.post("/v1/embeddings", content=b" " * (17 << 20))
+            second.process.kill()
+            second.process.wait()
+            none_left = client.get("/v1/models/words/vector?word=private")
+        finally:
+            nginx.terminate()
+            nginx.wait()
+
+    assert len(batch.json()["data"]) == 2048
+    assert (too_large.status_code, too_large.json()["error"]["code"]) == (413, "body_too_large")
+    assert (none_left.status_code, none_left.json()["error"]["code"]) == (502, "not_ready")
+    assert "private" not in (tmp_path / "log").read_text()

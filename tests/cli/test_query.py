@@ -1,0 +1,74 @@
+import json
+
+import pytest
+
+from tests.command import refuse, succeed
+from wordwell.models.vectors import WordVectors
+
+ROWS = {
+    "king": [1, 1, 0],
+    "queen": [1, -1, 0],
+    "man": [0, 1, 0.2],
+    "woman": [0, -1, 0.2],
+    "사과": [0, 0, -2],
+}
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("query") / "royal"
+    WordVectors.from_array(ROWS, list(ROWS.values())).save(path)
+    return path
+
+
+def answer(*arguments):
+    return json.loads(succeed(*arguments, "--json").stdout)
+
+
+def table(*arguments):
+    return [line.split() for line in succeed(*arguments).stdout.splitlines()]
+
+
+def test_info(model):
+    assert {"id": "royal", "kind": "vectors", "words": 5, "dim": 3}.items() <= answer("info", model).items()
+    assert ["index.kind", "exact"] in table("info", model)
+
+
+def test_vector(model):
+    assert answer("vector", model, "King") == {"word": "King", "vector": [1, 1, 0], "source": "vocabulary"}
+    assert table("vector", model, "사과", "--normalize") == [["0.0", "0.0", "-1.0"]]
+
+
+def test_neighbors(model):
+    assert table("neighbors", model, "king", "-k", 1) == [["word", "score"], ["man", "0.6934"]]
+    assert answer("neighbors", model, "king", "--among", "사과")["neighbors"] == [
+        {"word": "사과", "score": 0}
+    ]
+
+
+def test_similarity(model):
+    assert table("similarity", model, "man", "woman") == [["-0.9231"]]
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        ["king", "-", "man", "+", "woman"],
+        ["king - man + woman"],
+        ["man", "king", "woman"],
+        ["--positive", "king", "--positive", "woman", "--negative", "man", "--method", "mul"],
+    ],
+)
+def test_analogy(model, terms):
+    assert answer("analogy", model, *terms)["neighbors"][0]["word"] == "queen"
+
+
+def test_odd_one_out(model):
+    assert table("odd-one-out", model, "king", "man", "사과")[1][0] == "사과"
+
+
+def test_mistakes_get_one_message(model):
+    assert "'prince' is not in the vocabulary" in refuse("neighbors", model, "prince")
+    assert "no output layer" in refuse("context", model, "king")
+    assert "no model at" in refuse("info", model.parent)
+    assert "UTF-8" in refuse("vector", model, "king\udcff", "--json")
