@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import compress
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
 from wordwell.models.arrays import Doubles, Floats, Ints, lengths, unit
@@ -18,6 +19,8 @@ from wordwell.models.vocabulary import Vocabulary
 from wordwell.trainers.ngram_groups import DEFAULT_SCHEME, NgramGroups, group_ngrams
 from wordwell.trainers.progress import log
 from wordwell.trainers.ridge import COLUMNS, solve_ridge
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 FITTED_WORDS = 200_000
 FITTED_CHARACTERS = 1_000_000
@@ -46,21 +49,15 @@ def fit_subwords(
     """
     ids, words = _fitted_words(vocabulary)
     groups = group_ngrams(words, scheme)
-    kept = np.ones(groups.sizes.size, bool)
-    if not kept.size:
+    if not groups.ngrams:
         return None
-    vectors = rows[ids]
-    length = float(np.median(lengths(vectors)))
-    offsets = unit(vectors)
-    centre = offsets.mean(axis=0, dtype=np.float64).astype(np.float32)
-    offsets -= centre
+    offsets, centre, length = _centred_directions(rows[ids])
     radius = STRETCH * float(lengths(offsets).mean())
     problem = _Regression.over(groups)
     if not _spelling_predicts(words, problem, offsets):
         log.info("Spelling does not predict these words' vectors, so unknown words will get none.")
         return None
-    if max_bytes is not None:
-        kept = _best_groups(groups, problem, row_bytes(rows.shape[1], bits), max_bytes)
+    kept = _best_groups(groups, problem, row_bytes(rows.shape[1], bits), max_bytes)
     if not kept.any() or length == 0:
         return None
     fitted = QuantisedRows.encode(problem.solve(offsets, kept, threads or cpu_count()), bits)
@@ -74,6 +71,15 @@ def _fitted_words(vocabulary: Vocabulary) -> tuple[Ints, list[str]]:
     usable = sizes <= MAX_WORD_LENGTH
     usable &= (sizes * usable).cumsum() <= FITTED_CHARACTERS
     return np.flatnonzero(usable), list(compress(words, usable))
+
+
+def _centred_directions(vectors: Floats) -> tuple[Floats, Floats, float]:
+    """Turns `vectors` into unit vectors less their mean. Also returns that mean and their median length."""
+    length = lengths(vectors)
+    vectors /= np.where(length > 0, length, np.float32(1))[:, None]
+    centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    vectors -= centre
+    return vectors, centre, float(np.median(length))
 
 
 @dataclass(frozen=True)
@@ -97,9 +103,11 @@ class _Regression:
         emphasis = (ngrams / ngrams.mean()).clip(max=3)  # A longer word has more n-grams to carry it.
         return cls(features.tocsr(), _column(root_weight * emphasis), _column(np.sqrt(variance / sizes)))
 
-    def solve(self, offsets: Floats, kept: np.ndarray, threads: int) -> Floats:
+    def solve(self, offsets: Floats, kept: Mask, threads: int) -> Floats:
+        """The rows of the kept groups. It overwrites `offsets`."""
         features = self.features if kept.all() else self.features[:, kept]
-        rows = solve_ridge(features, offsets * self.target_scales, steps=STEPS, threads=threads)
+        offsets *= self.target_scales
+        rows = solve_ridge(features, offsets, steps=STEPS, threads=threads)
         rows *= self.row_scales[kept]
         return rows
 
@@ -125,7 +133,9 @@ def _spelling_predicts(words: list[str], problem: _Regression, offsets: Floats) 
     return bool(mean - margin > 0.1 if numbered else margin > 0.03 or mean > 0.025)
 
 
-def _best_groups(groups: NgramGroups, problem: _Regression, row_size: int, max_bytes: int) -> np.ndarray:
+def _best_groups(groups: NgramGroups, problem: _Regression, row_size: int, max_bytes: int | None) -> Mask:
+    if max_bytes is None:
+        return np.ones(groups.sizes.size, bool)
     text = np.fromiter((len(ngram.encode()) for ngram in groups.ngrams), np.int64, len(groups.ngrams))
     cost = np.bincount(groups.group_of, text + NGRAM_OVERHEAD) + row_size
     order = np.argsort(-problem.features.power(2).sum(axis=0) / cost, kind="stable")
@@ -134,7 +144,7 @@ def _best_groups(groups: NgramGroups, problem: _Regression, row_size: int, max_b
     return kept
 
 
-def _listed(groups: NgramGroups, kept: np.ndarray) -> tuple[StringTable, Ints]:
+def _listed(groups: NgramGroups, kept: Mask) -> tuple[StringTable, Ints]:
     """The n-grams of the kept groups, and the row of each."""
     listed = kept[groups.group_of]
     row_of = (kept.cumsum() - 1)[groups.group_of[listed]].astype(np.int32)
