@@ -10,6 +10,8 @@ from starlette.types import Receive
 from wordwell.app.errors import BodyTooLargeError, ClientGoneError, OverloadedError, SlowBodyError
 from wordwell.models.errors import InputError
 
+MAX_BRACKETS = 500_000
+"""Parsing holds the interpreter lock, and millions of empty lists would hold it for over a second."""
 UPLOAD_SECONDS = 60
 BODIES_IN_TRANSIT = 16
 """All unfinished uploads together may hold this many times the limit for one body."""
@@ -52,6 +54,8 @@ class BodyReader:
 
 def parse_json(body: bytes) -> Any:
     """orjson refuses NaN, lone surrogates, invalid UTF-8 and deep nesting. The content type is not asked."""
+    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
+        raise BodyTooLargeError(f"The body has more than {MAX_BRACKETS:,} brackets. Send smaller batches.")
     try:
         return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:

@@ -19,7 +19,7 @@ LISTED_ROWS = 1_000_000
 TARGET_RECALL = 0.995
 """On the sample, which leaves a margin above 0.99 on other words."""
 FACTORS = (4, 6, 8, 10, 13, 16, 20, 26, 32, 40, 50, 64, 80, 100)
-PROBED_SHARES = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
+PROBED_SHARES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1)
 STRETCHES = (1.1, 1.7, 4.0)
 SAMPLE = 400
 
@@ -35,7 +35,7 @@ def build_index(search: "NeighborSearch") -> CandidateIndex | None:
     for columns in (3, 2, 1) if large and dim >= 200 else (2, 1):
         parts = _filled(_trained(search, columns), search, 2 if large else 1)
         if tuned := trial.tune(parts):
-            stored = list(map(faiss.serialize_index, parts))
+            stored = [faiss.serialize_index(parts.pop(0)) for _ in range(len(parts))]  # Freed as they go.
             return CandidateIndex(np.concatenate(stored), cuts=[part.size for part in stored[:-1]], **tuned)
     return None
 
@@ -105,12 +105,12 @@ class _Trial:
         lists = getattr(parts[0], "nlist", 0)
         stretch = max(STRETCHES, key=lambda s: _recall(self._true(parts, s, 3, math.ceil(lists / 8)), 3))
         factors = [factor for factor in FACTORS if 8 * TUNED_K * factor <= parts[-1].ntotal]
-        # With inverted lists, half of the misses allowed are left for the lists that are not read.
-        target = (1 + TARGET_RECALL) / 2 if lists else TARGET_RECALL
         true = self._true(parts, stretch, factors[-1], lists)
-        factor = next((factor for factor in factors if _recall(true, factor) >= target), None)
-        if factor is None:
+        if (best := _recall(true, factors[-1])) < TARGET_RECALL:
             return None
+        # Candidates are cheap beside long lists, so most misses allowed are left for the lists not read.
+        target = max(TARGET_RECALL, best - 0.0005) if lists else TARGET_RECALL
+        factor = next(factor for factor in factors if _recall(true, factor) >= target)
         for probes in (math.ceil(lists * share) for share in PROBED_SHARES):
             recall = _recall(self._true(parts, stretch, factor, probes) if lists else true, factor)
             if recall >= TARGET_RECALL:

@@ -75,6 +75,10 @@ def test_a_large_body_is_refused_with_or_without_its_length(server):
     assert error_of(server.post(f"{M}/vectors", content=iter([piece] * 17)), 413)["code"] == "body_too_large"
 
 
+def test_a_body_of_countless_lists_is_refused_unparsed(server):
+    assert "brackets" in error_of(server.post(f"{M}/vectors", content=b"[" + b"[]," * 10**6), 413)["message"]
+
+
 def test_a_large_body_is_refused_before_it_is_sent(server):
     with socket.create_connection(("127.0.0.1", server.base_url.port), timeout=30) as connection:
         connection.sendall(
