@@ -42,7 +42,9 @@ class Lane:
         future = self._pool.submit(lambda: held.pop()())
 
         async def drop_if_client_leaves() -> None:
-            if (await receive())["type"] == "http.disconnect" and future.cancel():
+            while (await receive())["type"] != "http.disconnect":
+                pass  # The empty body of a GET.
+            if future.cancel():
                 held.clear()
 
         watcher = asyncio.ensure_future(drop_if_client_leaves())
@@ -67,7 +69,8 @@ class Lanes:
         cores = max(1, cpu_count() // settings.workers)
         backlog = 3 * settings.max_work
         self._max_work = settings.max_work
-        self.quick = Lane("quick", min(cores, 4), settings.max_queue * QUICK_PLACES, backlog, metrics)
+        # Not divided among the workers, since one of them may be given most of the connections.
+        self.quick = Lane("quick", min(cpu_count(), 4), settings.max_queue * QUICK_PLACES, backlog, metrics)
         # Each thread that runs Python delays the event loop by a turn at the interpreter lock.
         self.slow = Lane("slow", 1 if cores <= 2 else 2, settings.max_queue, backlog, metrics)
 

@@ -114,12 +114,11 @@ class Registry:
                     served.verify()
                 self._serve(name, served)
             self._faults.pop(source, None)
-        except OSError as error:  # It may pass, so it is tried again at the next poll.
-            if not (listing and _is_changing(listing)):
-                self._report(source, str(error), error)
         except Exception as error:  # Whatever is wrong with one model, the others are still watched.
-            if listing and not _is_changing(listing):
-                self._report(source, listing.signature, error)
+            if not (listing and _is_changing(listing)):
+                # A fault of the volume may pass, and is tried again. Any other waits for the files to change.
+                passing = isinstance(error, OSError) and not isinstance(error, PermissionError)
+                self._report(source, listing.signature if listing and not passing else str(error), error)
 
     def _serve(self, name: str, served: Served) -> None:
         self.models = dict(sorted((self.models | {name: served}).items()))

@@ -44,7 +44,11 @@ def milliseconds(ask: Callable[[str], object], words: list[str]) -> float:
 
 def in_process(folder: Path, words: list[str]) -> None:
     ours, theirs = wordwell.load(folder / "table"), KeyedVectors.load(str(folder / "gensim"))
-    slow, quick = milliseconds(theirs.most_similar, words[:200]), milliseconds(ours.neighbors, words[:3000])
+    rounds = [
+        (milliseconds(theirs.most_similar, part[:60]), milliseconds(ours.neighbors, part))
+        for part in (words[start : start + 2000] for start in range(0, 10_000, 2000))
+    ]
+    slow, quick = np.median(rounds, axis=0)
     pairs = zip(
         map(ours.neighbors, words[:3000]), ours.neighbors_of_each(words[:3000], exact=True), strict=True
     )

@@ -1,13 +1,18 @@
 """Queues, clients that leave, and shutdown. Tests look at the order of events, and never at a clock."""
 
+import asyncio
 import json
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
 from tests.app.server import error_of, serving, wait_for
+from wordwell.app.errors import ClientGoneError
+from wordwell.app.lanes import Lane
+from wordwell.app.metrics import Metrics
 
 BODY = {"model": "words", "input": [" ".join(f"w1x{row}y{i}" for i in range(40)) for row in range(2000)]}
 """Much of a second of work: 80,000 words to build from n-grams."""
@@ -53,6 +58,24 @@ def test_queued_work_of_a_client_that_left_is_dropped(busy):
 
     wait_for(lambda: jobs(busy) == 0)
     assert busy.metric("wordwell_requests_total", status="499") >= 1
+
+
+def test_a_queued_get_is_dropped_too():
+    async def scenario():
+        lane, release, ran = Lane("slow", 1, 2, 10, Metrics()), threading.Event(), []
+        leaving = asyncio.Queue()
+        for kind in ("http.request", "http.disconnect"):
+            leaving.put_nowait({"type": kind})
+        first = asyncio.create_task(lane.run(lambda: release.wait(10), 1, asyncio.Queue().get))
+        await asyncio.sleep(0)
+        with pytest.raises(ClientGoneError):
+            await lane.run(lambda: ran.append("dropped"), 1, leaving.get)
+        release.set()
+        await first
+        await lane.run(lambda: ran.append("next"), 1, asyncio.Queue().get)
+        return ran
+
+    assert asyncio.run(scenario()) == ["next"]
 
 
 def test_sigterm_lets_requests_in_hand_finish(busy):
