@@ -19,9 +19,12 @@ class Calibration(NamedTuple):
     """Log-odds are `scale * bent(score, bend) + shift`."""
 
     scale: float
-    shift: float
-    loss: float
+    shift: float = 0.0
     bend: float = 0.0
+    loss: float = 0.0
+    """The log loss, summed over the texts."""
+    brier: float = 0.0
+    """The squared error, likewise."""
 
 
 def fit_softmax(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> Calibration:
@@ -37,8 +40,11 @@ def fit_softmax(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> C
         before, scale = scale, float(np.clip(scale - slope / curvature, max(scale / 1.5, 0.01), scale * 2))
         if abs(scale - before) < 0.002 * scale:
             break
-    right = softmax(scores * np.float32(scale))[truth]
-    return Calibration(scale, 0, float(-(weights * np.log(np.maximum(right, 1e-30))).sum()))
+    found = softmax(scores * np.float32(scale))
+    loss = -(weights * np.log(np.maximum(found[truth], 1e-30))).sum()
+    return Calibration(
+        scale, loss=float(loss), brier=float((weights * ((found - truth) ** 2).sum(axis=1)).sum())
+    )
 
 
 def fit_bend(
@@ -47,7 +53,7 @@ def fit_bend(
     """A bend is taken only where it clearly lowers the loss."""
     fits = (fit_softmax(bent(scores, bend), truth, weights)._replace(bend=bend) for bend in BENDS)
     best = min(fits, key=lambda fit: fit.loss)
-    return best if best.loss < straight.loss - 2 else straight
+    return best if best.loss < 0.97 * straight.loss - 1 else straight
 
 
 def fit_sigmoid(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> Calibration:
@@ -67,7 +73,9 @@ def fit_sigmoid(scores: Floats, truth: NDArray[np.bool_], weights: Doubles) -> C
         if np.abs(step).max() < 0.005:
             break
     loss = -(w * np.log(np.maximum(np.where(truth.ravel(), p, 1 - p), 1e-30))).sum()
-    return Calibration(float(line[0]), float(line[1]), float(loss))
+    return Calibration(
+        float(line[0]), float(line[1]), loss=float(loss), brier=float((w * (p - y) ** 2).sum())
+    )
 
 
 class Answers(NamedTuple):

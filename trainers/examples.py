@@ -26,7 +26,7 @@ HELD_OUT_ROWS = 2000
 HELD_OUT_CELLS = 1 << 23
 """Held-out rows times labels. Past it, folds get smaller."""
 MANY_TEXTS = 250_000
-"""Past this, only a fiftieth is held out, and the model that was measured on it is the one that is kept."""
+"""Past this, only a fiftieth is held out, and settings are chosen on a sample."""
 
 
 class Labelled(NamedTuple):
@@ -92,13 +92,13 @@ class Examples:
         """The first texts, which are a fair sample, with folds of their own."""
         starts, keys = self.labels.starts[: count + 1], self.keys[:count]
         labels = Bags(starts, self.labels.items[: starts[-1]], self.labels.values[: starts[-1]])
-        folds = _folds(keys, labels, len(self.names))
+        folds = _folds(keys, labels, 1)
         return replace(self, texts=self.texts[:count], labels=labels, keys=keys, folds=folds)
 
     @property
-    def sample_size(self) -> int | None:
-        """How many texts to choose settings on, where all would be too many."""
-        return MANY_TEXTS // 3 if len(self.texts) > MANY_TEXTS else None
+    def sample_size(self) -> int:
+        """How many texts to choose settings on."""
+        return MANY_TEXTS // 3 if len(self.texts) > MANY_TEXTS else len(self.texts)
 
     @cached_property
     def members(self) -> Any:

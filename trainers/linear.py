@@ -26,6 +26,11 @@ from wordwell.trainers.term_counts import count_terms, top_terms
 COSTS = (0.3, 1.2)
 COSTS_FOR_FEW_LABELS = (0.06, 0.2, 0.6, 2.0)
 """Up to four labels, these all fit in one job."""
+MANY_LABELS = 200
+TRIED_LABELS = 48
+"""With many labels or many texts, settings are chosen on at most about this many labels."""
+SPARE_SHARE = 0.05
+"""There, if no more of the texts are held out than this, the model that was measured is the one that is kept."""
 BIAS_GAIN = 0.5
 VECTOR_GAIN = 1.0
 SMALLEST_WEIGHT = 0.005
@@ -58,7 +63,7 @@ def fit_linear(
     trainer = _Trainer(Solver(examples, shards, class_weights, seed, threads), table)
     costs = (cost,) if cost else COSTS if len(trainer.labels) > 4 else COSTS_FOR_FEW_LABELS
     choice, by_label, dense = trainer.train(costs)
-    scale, shift, _, bend = choice.calibration
+    scale, shift, bend = choice.calibration[:3]
     by_label.data *= scale
     dense *= scale
 
@@ -98,55 +103,69 @@ class _Trainer:
 
     def train(self, costs: Sequence[float]) -> tuple[Choice, Any, Floats]:
         """The settings, and the weights before calibration: the terms', sparse, and the rest."""
-        solver, examples = self.solver, self.solver.examples
-        if examples.sample_size is None or not examples.turns:
-            choice = self._choose(costs)
-            sparse, dense, _ = self._fit(choice, None)
+        examples = self.solver.examples
+        if not examples.turns:
+            choice, weights = (
+                Choice(False, costs[-1], Calibration(USUAL_SCALE), np.zeros(examples.truth.shape)),
+                None,
+            )
+        elif examples.sample_size == len(examples.texts) and len(self.labels) <= MANY_LABELS:
+            choice, weights = self._choose(costs, self.labels), None
         else:
-            shards = [shard for shard in solver.shards if shard.start < examples.sample_size]
-            sample = replace(solver, examples=examples.head(shards[-1].stop), shards=shards)
-            choice = replace(self, solver=sample)._choose(costs)
-            sparse, dense, scores = self._fit(choice, 0)
-            choice = self._calibrate(choice.focused, choice.cost, scores)
+            choice, weights = self._choose_on_a_sample(costs)
+        sparse, dense = weights or self._fit(choice, None)[:2]
         if examples.turns and not (examples.multi_label or self.labels.start):
             bent = fit_bend(choice.calibration, choice.held_out, examples.truth, self._text_weights())
             choice = choice._replace(calibration=bent)
         return choice, sparse, dense
 
-    def _choose(self, costs: Sequence[float]) -> Choice:
-        """By calibrated log loss on the held-out texts, which is steadier than accuracy."""
+    def _choose_on_a_sample(self, costs: Sequence[float]) -> tuple[Choice, tuple[Any, Floats] | None]:
+        examples = self.solver.examples
+        shards = [shard for shard in self.solver.shards if shard.start < examples.sample_size]
+        sample = replace(
+            self, solver=replace(self.solver, examples=examples.head(shards[-1].stop), shards=shards)
+        )
+        choice = sample._choose(costs, self.labels[:: -(-len(self.labels) // TRIED_LABELS)])
+        scores = np.zeros(examples.truth.shape, np.float32)
+        for turn in examples.turns:
+            sparse, dense, scores[examples.folds[examples.held_out] == turn] = self._fit(choice, turn)
+        is_final = examples.held_out.size <= SPARE_SHARE * len(examples.texts)
+        return self._calibrate(choice.focused, choice.cost, scores), (sparse, dense) if is_final else None
+
+    def _choose(self, costs: Sequence[float], labels: range) -> Choice:
+        """By Brier score on held-out texts: steadier than accuracy, and less swayed by outliers than log loss."""
         solver, examples, terms = self.solver, self.solver.examples, len(self.table)
-        if not examples.turns:
-            return Choice(False, costs[-1], Calibration(USUAL_SCALE, 0, 0), np.zeros(examples.truth.shape))
         wanted = [(False, None), *((True, turn) for turn in examples.turns)]
         plain, *focused = solver.each("Weighing terms", lambda want: self._space(*want), wanted, terms)
-        jobs = [
-            job
-            for turn in examples.turns
-            for space in (plain, focused[turn])
-            for job in jobs_for(space, turn, self.labels, costs)
-        ]
+        spaces = [(space, turn) for turn in examples.turns for space in (plain, focused[turn])]
+        shape = examples.held_out.size, len(labels)
         scores = {
-            (f, cost): np.zeros(examples.truth.shape, np.float32) for f in (False, True) for cost in costs
+            (is_focused, cost): np.zeros(shape, np.float32) for is_focused in (False, True) for cost in costs
         }
 
         def try_out(job: Job) -> None:
             rows = np.flatnonzero(examples.folds[examples.held_out] == job.turn)
             for label, cost, found in zip(job.labels, job.costs, solver.solve(job).scores.T, strict=True):
-                scores[job.space is not plain, cost][rows, label] = found
+                scores[job.space is not plain, cost][rows, labels.index(label)] = found
 
+        def judge(key: tuple[bool, float]) -> Choice:
+            if labels == self.labels:
+                return self._calibrate(
+                    *key, np.hstack([-scores[key], scores[key]]) if labels.start else scores[key]
+                )
+            truth = examples.members[examples.held_out][:, list(labels)].toarray() > 0
+            return Choice(
+                *key, fit_sigmoid(scores[key], truth, solver.class_weights[list(labels)]), scores[key]
+            )
+
+        jobs = [job for space, turn in spaces for job in jobs_for(space, turn, labels, costs)]
         solver.each("Choosing the regularisation", try_out, jobs, terms)
-        choices = solver.each(
-            "Calibrating", lambda key: self._calibrate(*key, scores[key]), list(scores), terms
-        )
-        return min(choices, key=lambda choice: choice.calibration.loss)
+        return min(solver.each("Calibrating", judge, list(scores), terms), key=lambda c: c.calibration.brier)
 
     def _calibrate(self, focused: bool, cost: float, scores: Floats) -> Choice:
         examples, weights = self.solver.examples, self.solver.class_weights
         if examples.multi_label:
             return Choice(focused, cost, fit_sigmoid(scores, examples.truth, weights), scores)
-        if self.labels.start:
-            scores[:, 0] = -scores[:, 1]
         return Choice(focused, cost, fit_softmax(scores, examples.truth, self._text_weights()), scores)
 
     def _text_weights(self) -> Doubles:

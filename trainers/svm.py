@@ -5,7 +5,7 @@ Jobs share nothing that changes, so results do not depend on the number of threa
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,7 +17,7 @@ from wordwell.trainers.examples import Examples
 from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import stage
 from wordwell.trainers.simd import LANES, aligned_zeros
-from wordwell.trainers.svm_kernel import squared_lengths, sweep
+from wordwell.trainers.svm_kernel import score_all, squared_lengths, sweep
 from wordwell.trainers.term_counts import Shard
 
 Task = TypeVar("Task")
@@ -26,8 +26,10 @@ Result = TypeVar("Result")
 TOLERANCE = 0.02
 """A problem is solved once a pass adds less than this share to its dual objective."""
 MAX_PASSES = 50
-SLACK = 0.1
-"""A text this far beyond the margin in all of a job's problems is looked at only in every fourth pass."""
+FIRST_NEGATIVES = 5
+"""The first pass takes the positive texts and this many times as many others."""
+MOST_TEXTS = 0.7
+"""Once this share of the texts is inside the margin, finding out which costs more than it saves."""
 MEMORY_FOR_JOBS = 1 << 30
 
 
@@ -101,6 +103,7 @@ class Solver:
         return Space(gains, squares)
 
     def solve(self, job: Job) -> Solution:
+        """Passes go over the texts that are inside some problem's margin. With many labels, those are few."""
         costs, weights = self._costs(job), aligned_zeros(job.space.gains.size, LANES)
         duals, scores, objective = np.zeros_like(costs), np.zeros_like(costs), np.zeros(LANES)
         random, steps = np.random.default_rng(self.seed), np.zeros(LANES, np.float32)
@@ -113,15 +116,22 @@ class Solver:
                 sweep(shard, order, job.space.gains, *state, steps, progress)
             return progress
 
-        held = self.examples.folds == job.turn
-        active = ~held
+        def rescore() -> None:
+            for shard, run in self.runs():
+                score_all(shard, weights, aligned_zeros(shard.piece_starts.size, LANES), scores[run])
+
+        held, positive = self.examples.folds == job.turn, _any(costs > 0)
+        active = positive | (random.random(held.size) < FIRST_NEGATIVES * positive.mean()) & ~held
         for number in range(MAX_PASSES):
             progress = visit(active)
             objective += progress
-            if (progress <= TOLERANCE * objective).all():
+            if number and (progress <= TOLERANCE * objective).all():
                 break
-            near = (duals > 0) | (costs * scores < np.abs(costs) * (1 + SLACK))
-            active = ~held if number % 4 == 1 else near.any(axis=1)
+            if (active | held).all() and _any(duals > 0).sum() > MOST_TEXTS * active.sum():
+                continue
+            rescore()
+            active = _any((duals > 0) | (costs * scores < np.abs(costs)))
+            active = ~held if active.sum() > MOST_TEXTS * (~held).sum() else active
         visit(held)
         return Solution(weights[:, : len(job.labels)], scores[held, : len(job.labels)])
 
@@ -140,3 +150,8 @@ class Solver:
             used *= self.class_weights.astype(np.float32)[examples.labels.items, None]
         costs[examples.folds == job.turn] = 0
         return costs
+
+
+def _any(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """`flags.any(axis=1)`, eight lanes at a time: NumPy is slow on short rows."""
+    return np.asarray(reduce(np.bitwise_or, flags.view(np.uint64).T) != 0)

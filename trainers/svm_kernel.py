@@ -66,19 +66,34 @@ def _count(row: int, counts: Ints, seen: Ints, found: int) -> int:
 
 
 @inlined
-def _score(shard: Shard, text: int, weights: Floats) -> Any:
-    terms, chunks, bias, dim = shard.terms, shard.chunks, len(weights) - 1, shard.vectors.shape[1]
+def _chunk_score(shard: Shard, chunk: int, weights: Floats) -> Any:
+    total = splat(0.0)
+    for piece in _span(shard.piece_starts, chunk):
+        total = fma(1.0, load(weights, shard.pieces[piece] * LANES, 0), total)
+    return total
+
+
+@inlined
+def _score_without_chunks(shard: Shard, text: int, weights: Floats) -> Any:
+    terms, bias, dim = shard.terms, len(weights) - 1, shard.vectors.shape[1]
     total = load(weights, bias * LANES, 0)
     for at in _span(terms.starts, text):
         total = fma(terms.values[at], load(weights, terms.items[at] * LANES, 0), total)
-    for at in _span(chunks.starts, text):
-        part = splat(0.0)
-        for piece in _span(shard.piece_starts, chunks.items[at]):
-            part = fma(1.0, load(weights, shard.pieces[piece] * LANES, 0), part)
-        total = fma(chunks.values[at], part, total)
     for column in range(dim):
         total = fma(shard.vectors[text, column], load(weights, (bias - dim + column) * LANES, 0), total)
     return total
+
+
+@kernel
+def score_all(shard: Shard, weights: Floats, by_chunk: Floats, scores: Floats) -> None:
+    """Several times cheaper than a sweep: while the weights stand still, each chunk is summed only once."""
+    for chunk in range(shard.piece_starts.size - 1):
+        store(by_chunk, chunk * LANES, 0, _chunk_score(shard, chunk, weights))
+    for text in range(len(scores)):
+        total = _score_without_chunks(shard, text, weights)
+        for at in _span(shard.chunks.starts, text):
+            total = fma(shard.chunks.values[at], load(by_chunk, shard.chunks.items[at] * LANES, 0), total)
+        store(scores, text * LANES, 0, total)
 
 
 @inlined
@@ -117,7 +132,10 @@ def sweep(
     each problem's dual objective is added to `progress`. `steps` is scratch space.
     """
     for text in order:
-        store(scores, text * LANES, 0, _score(shard, text, weights))
+        total = _score_without_chunks(shard, text, weights)
+        for at in _span(shard.chunks.starts, text):
+            total = fma(shard.chunks.values[at], _chunk_score(shard, shard.chunks.items[at], weights), total)
+        store(scores, text * LANES, 0, total)
         moved = False
         for lane in range(LANES):
             cost, dual = costs[text, lane], duals[text, lane]

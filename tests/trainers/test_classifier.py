@@ -120,6 +120,13 @@ def test_large_data_is_tuned_on_a_sample_and_fitted_once(monkeypatch):
     assert 0.8 < np.median(probabilities(model, TEXTS).max(axis=1)) < 0.99
 
 
+def test_many_labels_are_tuned_on_a_few_of_them():
+    topics = {f"t{n}": [f"{c}{n}{c}" for c in "abc"] for n in range(260)}
+    model = wordwell.train_classifier(planted(2000, topics=topics))
+    assert accuracy(model, planted(300, seed=1, topics=topics)) > 0.97
+    assert model.training["held_out"]["thresholds"][0]["accuracy"] > 0.95
+
+
 def test_copies_of_a_text_share_a_fold():
     pairs = planted(60)
     pairs += [(f" {text.upper()}", "weather") for text, _ in pairs]
