@@ -6,7 +6,7 @@ Jobs share nothing that changes, so results do not depend on the number of threa
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from threading import Event
+from threading import Event, local
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 TOLERANCE = 0.02
 """A problem is solved once a pass adds less than this share to its dual objective."""
 MAX_PASSES = 50
-FIRST_NEGATIVES = 5
+FIRST_NEGATIVES = 20
 """The first pass takes the positive texts and this many times as many others."""
 MOST_TEXTS = 0.7
 """Once this share of the texts is inside the margin, finding out which costs more than it saves."""
@@ -50,7 +50,7 @@ class Job(NamedTuple):
 
 class Solution(NamedTuple):
     weights: Floats
-    """Terms, vector dimensions and the bias, by problems."""
+    """Terms, vector dimensions and the bias, by problems. The thread's next job overwrites them."""
     scores: Floats
     """The turn's texts by problems."""
 
@@ -72,6 +72,7 @@ class Solver:
     seed: int
     threads: int
     _stop: Event = field(default_factory=Event)
+    _own: local = field(default_factory=local)
 
     def each(
         self, title: str, work: Callable[[Task], Result], tasks: Sequence[Task], rows: int
@@ -104,7 +105,7 @@ class Solver:
 
     def solve(self, job: Job) -> Solution:
         """Passes go over the texts that are inside some problem's margin. With many labels, those are few."""
-        costs, weights = self._costs(job), aligned_zeros(job.space.gains.size, LANES)
+        costs, weights = self._costs(job), self._zeros(job.space.gains.size)
         duals, scores, objective = np.zeros_like(costs), np.zeros_like(costs), np.zeros(LANES)
         random, steps = np.random.default_rng(self.seed), np.zeros(LANES, np.float32)
 
@@ -125,7 +126,7 @@ class Solver:
         for number in range(MAX_PASSES):
             progress = visit(active)
             objective += progress
-            if number and (progress <= TOLERANCE * objective).all():
+            if number and (progress <= self._tolerance(job) * objective).all():
                 break
             if (active | held).all() and _any(duals > 0).sum() > MOST_TEXTS * active.sum():
                 continue
@@ -134,6 +135,19 @@ class Solver:
             active = ~held if active.sum() > MOST_TEXTS * (~held).sum() else active
         visit(held)
         return Solution(weights[:, : len(job.labels)], scores[held, : len(job.labels)])
+
+    def _zeros(self, rows: int) -> Floats:
+        """Each thread uses its weights again, since fresh pages of memory can take longer than a job."""
+        if not hasattr(self._own, "weights"):
+            self._own.weights = aligned_zeros(rows, LANES)
+        weights: Floats = self._own.weights
+        weights.fill(0)
+        return weights
+
+    def _tolerance(self, job: Job) -> float:
+        """A model that will be kept is solved more closely where that takes no time."""
+        is_small = len(self.shards) == 1 and len(self.examples.names) <= 200
+        return TOLERANCE / 5 if job.turn is None and is_small else TOLERANCE
 
     @cached_property
     def _by_label(self) -> Any:

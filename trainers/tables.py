@@ -14,6 +14,7 @@ import orjson
 
 from wordwell.models.errors import InputError
 from wordwell.trainers.delimited import DELIMITERS, Row, is_spaced, modal_width, preview, split_rows
+from wordwell.trainers.spreadsheets import sheet_rows
 from wordwell.trainers.files import content_suffix, display_name, open_bytes, open_text
 
 Record: TypeAlias = tuple[int, dict[str, Any]]
@@ -63,7 +64,8 @@ class Table:
     def drop_header(self) -> None:
         """Read the first row as data. The columns are then named 1, 2 and so on."""
         self.head.insert(0, self.first)
-        self.columns = [str(number + 1) for number in range(len(self.columns))]
+        filled = (at for _, cells in self.head for at, cell in enumerate(cells[: len(self.columns)]) if cell.strip())
+        self.columns = [str(number + 1) for number in range(max(filled) + 1)]
 
     def records(self, *, rest_in_last: bool = False, keep_empty: bool = False) -> Iterator[Record]:
         """Every row but empty lines. A row wider than the header is an error, unless `rest_in_last`."""
@@ -143,20 +145,21 @@ def open_table(
 
 @dataclass
 class Source:
-    """An opened file: its first lines and the rest, or else the rows of a sheet."""
+    """An opened file: its first lines and the rest. A spreadsheet has none."""
 
     path: Path
     head: list[str]
     rest: Iterable[str]
-    sheet: Iterator[Row] | None = None
+    sheet: str | None = None
 
     def lines(self) -> Iterator[str]:
         return chain(self.head, self.rest)
 
     def table(self, names: Collection[str]) -> Table:
         name, wanted, start = display_name(self.path), set(map(fold, names)), "".join(self.head).lstrip()
-        if self.sheet is not None:
-            return _under_header(name, "cells", self.sheet, wanted)
+        if content_suffix(self.path) in SPREADSHEETS:
+            rows = sheet_rows(self.path, self.sheet, lambda cells: _matches(cells, wanted) >= min(2, len(wanted)))
+            return _under_header(name, "cells", rows, wanted)
         if content_suffix(self.path) in JSON or _is_json_lines(start):
             rows = _json_rows(name, ["".join(self.lines())] if start.startswith("[") else self.lines())
             head = list(islice(rows, HEAD_ROWS))
@@ -186,7 +189,7 @@ class Source:
 @contextmanager
 def open_source(path: Path, encoding: str, sheet: str | None = None) -> Iterator[Source]:
     if content_suffix(path) in SPREADSHEETS:
-        yield Source(path, [], [], _sheet_rows(path, sheet))
+        yield Source(path, [], [], sheet)
     elif sheet is not None:
         raise InputError(f"{display_name(path)} is not a spreadsheet, so it has no --sheet.", param="sheet")
     else:
@@ -258,30 +261,3 @@ def _json_rows(name: str, lines: Iterable[str]) -> Iterator[Row]:
                     f"{name}, row {number + offset}: this is not a JSON object with named fields."
                 )
             yield number + offset, [record]
-
-
-def _sheet_rows(path: Path, sheet: str | None) -> Iterator[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with open_bytes(path) as data:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(data.read()))
-        named = [name for name in book.sheet_names if sheet is None or fold(name) == fold(sheet)]
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in named}
-    except CalamineError as error:
-        raise InputError(f"{path} cannot be read as a spreadsheet: {error}. Save it again.") from None
-    used = [name for name, cells in sheets.items() if cells.start is not None]
-    if not named or len(used) > 1:
-        cause = "has several sheets" if named else f"has no sheet {sheet!r}"
-        choices = ", ".join(map(repr, used or book.sheet_names))
-        raise InputError(f"{path} {cause}. Choose one of {choices} with --sheet.", param="sheet")
-    for name in used:
-        for number, cells in enumerate(sheets[name].to_python(skip_empty_area=False), 1):
-            yield number, list(map(_as_shown, cells))
-
-
-def _as_shown(cell: Any) -> str:
-    """A spreadsheet holds 7 as the float 7.0."""
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

@@ -60,6 +60,7 @@ ONE_LINE_FORMS = {
     "bare.tsv": "".join(f"{y}\t{x}\n" for x, y in ROWS),
     "bare-crlf.txt": "".join(f"{y}\t{x}\r\n\r\n" for x, y in ROWS),
     "bare-swapped.tsv": "".join(f"{x}\t{y}\n" for x, y in ROWS),
+    "bare-trailing.tsv": "".join(f"{y}\t{x}\t\n" for x, y in ROWS),
     "unquoted.tsv": "label\ttext\n" + "".join(f"{y}\t{x}\n" for x, y in ROWS),
     "fasttext.txt": "".join(f"__label__{y} {x}\n" for x, y in ROWS),
     "label-last.txt": "".join(f"{x} __label__{y}\n" for x, y in ROWS),
@@ -93,7 +94,10 @@ def test_a_spreadsheet_with_a_title_and_several_sheets(tmp_path):
         sheet.append(row)
     book.save(tmp_path / "a.xlsx")
     assert pairs(tmp_path / "a.xlsx", sheet="data") == [*BROKEN, ("a number", "7")]
-    with pytest.raises(InputError, match="'Sheet', 'Data' with --sheet"):
+    assert pairs(tmp_path / "a.xlsx") == pairs(tmp_path / "a.xlsx", sheet="data")
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="'Data', 'Data Copy' with --sheet"):
         pairs(tmp_path / "a.xlsx")
 
 
@@ -137,6 +141,7 @@ def test_several_labels_a_row(tmp_path):
         ("a.csv", "text,label,Label\na,b,c\n", "--label-column"),
         ("a.csv", "id,text\n1,a b\n2,c d\n", "--label-column"),
         ("a.tsv", "kind\twords\na\tone two\na\tthree four\n", "--text-column"),
+        ("a.tsv", "Team\tTicket Text\na\tone two\na\tthree four\n", "--text-column"),
         ("a.csv", "text,label\n", "no usable row"),
         ("a.csv", "\n\n", "is empty"),
         ("a.txt", "just some prose\nand more\n", "one column"),

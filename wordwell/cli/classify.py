@@ -1,5 +1,6 @@
 """`wordwell classify` and `wordwell terms`."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,6 +70,8 @@ def classify(
         source, texts = Path(texts[0]), None
     if texts and (source or text_column or sheet):
         raise InputError("Give texts as arguments, or a file with --input, but not both.")
+    if not texts and source is None and sys.stdin.isatty():
+        raise InputError("There is nothing to classify. Give texts as arguments, or a file with --input.")
     if form is None and (out or not texts):
         form = Format.JSONL if as_json or (out and out.suffix.lower() in JSON) else Format.CSV
     question = files.Question(
