@@ -94,13 +94,13 @@ def compare(name, tools):
         )
 
 
-def few_shot():
+def few_shot(model):
     by_label, (tests, truth) = defaultdict(list), read("clinc150", "test")
     for text, label in zip(*read("clinc150", "train"), strict=True):
         by_label[label].append((text, label))
     for draw in range(3):
         pairs = [pair for own in by_label.values() for pair in random.Random(draw).sample(own, 10)]
-        for vectors in (None, wordwell.load("en")):
+        for vectors in (None, wordwell.load(model)):
             results = wordwell.train_classifier(pairs, vectors=vectors).classify(tests, 1)
             accuracy = np.mean([result.label == label for result, label in zip(results, truth, strict=True)])
             print(f"draw {draw}, {'with' if vectors else 'without'} vectors: {100 * accuracy:.1f}")
@@ -137,10 +137,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=SETS)
     parser.add_argument("--tools", nargs="+", default=list(TOOLS), choices=TOOLS)
+    parser.add_argument("--vectors", default="en", help="For few-shot.")
     options = parser.parse_args()
     wordwell.train_classifier(["a b", "a c", "d e", "d f"], "xxyy").classify(["a", "d"])  # Loads the kernels.
     others = {
-        "few-shot": few_shot,
+        "few-shot": lambda: few_shot(options.vectors),
         "rows": lambda: at_scale(10**6, 20),
         "labels": lambda: at_scale(10**5, 2000),
     }

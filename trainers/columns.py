@@ -104,7 +104,7 @@ def _is_headerless(table: Table, named: Sequence[str]) -> bool:
         return True
     if any(word in TEXT_NAMES + LABEL_NAMES for name in names for word in name.split()):
         return any(len(cell.split()) > 3 for cell in first)
-    if table.kind == "tabs" and len(first) == 2:
+    if table.kind == "tabs" and len(first) > 1 and not "".join(first[2:]).strip():
         return len(first[1].split()) > 1 or not _holds_sentences(table, table.columns[1])
     return any(len(cell.split()) > 3 for cell in first)
 

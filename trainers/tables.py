@@ -14,8 +14,8 @@ import orjson
 
 from wordwell.models.errors import InputError
 from wordwell.trainers.delimited import DELIMITERS, Row, is_spaced, modal_width, preview, split_rows
+from wordwell.trainers.files import content_suffix, display_name, open_text
 from wordwell.trainers.spreadsheets import sheet_rows
-from wordwell.trainers.files import content_suffix, display_name, open_bytes, open_text
 
 Record: TypeAlias = tuple[int, dict[str, Any]]
 """A row's number in its file, and its cells by column."""
@@ -64,7 +64,9 @@ class Table:
     def drop_header(self) -> None:
         """Read the first row as data. The columns are then named 1, 2 and so on."""
         self.head.insert(0, self.first)
-        filled = (at for _, cells in self.head for at, cell in enumerate(cells[: len(self.columns)]) if cell.strip())
+        filled = (
+            at for _, cells in self.head for at, cell in enumerate(cells[: len(self.columns)]) if cell.strip()
+        )
         self.columns = [str(number + 1) for number in range(max(filled) + 1)]
 
     def records(self, *, rest_in_last: bool = False, keep_empty: bool = False) -> Iterator[Record]:
@@ -158,7 +160,9 @@ class Source:
     def table(self, names: Collection[str]) -> Table:
         name, wanted, start = display_name(self.path), set(map(fold, names)), "".join(self.head).lstrip()
         if content_suffix(self.path) in SPREADSHEETS:
-            rows = sheet_rows(self.path, self.sheet, lambda cells: _matches(cells, wanted) >= min(2, len(wanted)))
+            rows = sheet_rows(
+                self.path, self.sheet, lambda cells: _matches(cells, wanted) >= min(2, len(wanted))
+            )
             return _under_header(name, "cells", rows, wanted)
         if content_suffix(self.path) in JSON or _is_json_lines(start):
             rows = _json_rows(name, ["".join(self.lines())] if start.startswith("[") else self.lines())
