@@ -12,8 +12,20 @@ Selection: TypeAlias = int | slice | list[int] | Ints
 Bits: TypeAlias = Literal[4, 8]
 
 
+class _CodedRows:
+    scales: Floats
+    dim: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.scales.size, self.dim
+
+    def __len__(self) -> int:
+        return self.scales.size
+
+
 @dataclass(frozen=True)
-class QuantisedRows:
+class QuantisedRows(_CodedRows):
     """Evenly spaced levels around zero, with one scale a row. Indexing decodes to float32.
 
     With 4 bits a byte holds column `c` in its low half and column `c + ceil(dim / 2)` in its high half.
@@ -47,13 +59,6 @@ class QuantisedRows:
             codes[block, : dim - width] |= levels[:, width:].astype(np.uint8) << 4
         return cls(codes, scales, dim, bits)
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.scales.size, self.dim
-
-    def __len__(self) -> int:
-        return self.scales.size
-
     def __getitem__(self, selection: Selection) -> Floats:
         codes = self.codes[selection]
         if self.bits == 4:
@@ -65,7 +70,7 @@ class QuantisedRows:
 
 
 @dataclass(frozen=True)
-class ProductRows:
+class ProductRows(_CodedRows):
     """As in fastText's .ftz: a row is one centroid a part, end to end, times its scale."""
 
     codes: Bytes
@@ -78,13 +83,6 @@ class ProductRows:
         parts, choices, width = self.centroids.shape
         if self.codes.shape != (self.scales.size, parts) or choices != 256 or parts * width < self.dim:
             raise ValueError("product codes and their centroids differ in size")
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.scales.size, self.dim
-
-    def __len__(self) -> int:
-        return self.scales.size
 
     def __getitem__(self, selection: Selection) -> Floats:
         parts, _, width = self.centroids.shape
