@@ -32,13 +32,26 @@ def model_parameters(example: str) -> list[dict[str, Any]]:
 
 
 def describe_input(operation: Operation) -> dict[str, Any]:
-    schema = operation.request.model_json_schema()
+    schema = _without_huge_bounds(operation.request.model_json_schema())
     starter = "intents" if operation.kind == "classifier" else "en"
     parameters = model_parameters(starter) if "{model}" in operation.path else [_VERSION]
     if operation.method == "GET":
         return {"parameters": parameters[:1] + _query_parameters(schema, operation.example) + parameters[1:]}
     content = {"application/json": {"schema": schema, "example": operation.example}}
     return {"parameters": parameters, "requestBody": {"required": True, "content": content}}
+
+
+def _without_huge_bounds(node: Any) -> Any:
+    """Such a bound is given in words, since tools that read a schema build a value of that very size."""
+    if isinstance(node, list):
+        return list(map(_without_huge_bounds, node))
+    if not isinstance(node, dict):
+        return node
+    node = {key: _without_huge_bounds(value) for key, value in node.items()}
+    for key, unit in (("maxLength", "characters"), ("maxItems", "items")):
+        if node.get(key, 0) > 1000:
+            node["description"] = f"{node.get('description', '')} At most {node.pop(key):,} {unit}.".strip()
+    return node
 
 
 def _query_parameters(schema: dict[str, Any], example: dict[str, Any]) -> list[dict[str, Any]]:
