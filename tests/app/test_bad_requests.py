@@ -109,7 +109,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(ser
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    options = ["--checks", checks, "--phases", "examples,fuzzing", "--max-examples", "12", "--seed", "0"]
+    options = ["--checks", checks, "--max-examples", "12", "--seed", "0"]
 
     result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=600)
 
