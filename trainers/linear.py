@@ -20,13 +20,12 @@ from wordwell.models.weights import Weights
 from wordwell.trainers.calibration import USUAL_SCALE, Calibration, fit_bend, fit_sigmoid, fit_softmax
 from wordwell.trainers.examples import Examples
 from wordwell.trainers.focus import informativeness
-from wordwell.trainers.svm import Job, Solver, Space, jobs_for
+from wordwell.trainers.svm import MANY_LABELS, Job, Solver, Space, jobs_for
 from wordwell.trainers.term_counts import count_terms, top_terms
 
 COSTS = (0.3, 1.2)
 COSTS_FOR_FEW_LABELS = (0.06, 0.2, 0.6, 2.0)
 """Up to four labels, these all fit in one job."""
-MANY_LABELS = 200
 TRIED_LABELS = 48
 """With many labels or many texts, settings are chosen on at most about this many labels."""
 SPARE_SHARE = 0.05

@@ -30,6 +30,9 @@ FIRST_NEGATIVES = 20
 """The first pass takes the positive texts and this many times as many others."""
 MOST_TEXTS = 0.7
 """Once this share of the texts is inside the margin, finding out which costs more than it saves."""
+MANY_LABELS = 200
+LOOSE_MARGIN = 0.95
+"""With many labels, most texts lie barely inside some margin, where they take time and teach next to nothing."""
 MEMORY_FOR_JOBS = 1 << 30
 
 
@@ -108,13 +111,14 @@ class Solver:
         costs, weights = self._costs(job), self._zeros(job.space.gains.size)
         duals, scores, objective = np.zeros_like(costs), np.zeros_like(costs), np.zeros(LANES)
         random, steps = np.random.default_rng(self.seed), np.zeros(LANES, np.float32)
+        margin = LOOSE_MARGIN if len(self.examples.names) > MANY_LABELS else 1.0
 
         def visit(chosen: NDArray[np.bool_]) -> Doubles:
             progress = np.zeros(LANES)
             for shard, run in self.runs():
                 order = random.permutation(np.flatnonzero(chosen[run]))
                 state = (job.space.squares[run], costs[run], duals[run], weights, scores[run])
-                sweep(shard, order, job.space.gains, *state, steps, progress)
+                sweep(shard, order, job.space.gains, *state, steps, progress, margin)
             return progress
 
         def rescore() -> None:
@@ -131,7 +135,7 @@ class Solver:
             if (active | held).all() and _any(duals > 0).sum() > MOST_TEXTS * active.sum():
                 continue
             rescore()
-            active = _any((duals > 0) | (costs * scores < np.abs(costs)))
+            active = _any((duals > 0) | (costs * scores < margin * np.abs(costs)))
             active = ~held if active.sum() > MOST_TEXTS * (~held).sum() else active
         visit(held)
         return Solution(weights[:, : len(job.labels)], scores[held, : len(job.labels)])
@@ -146,7 +150,7 @@ class Solver:
 
     def _tolerance(self, job: Job) -> float:
         """A model that will be kept is solved more closely where that takes no time."""
-        is_small = len(self.shards) == 1 and len(self.examples.names) <= 200
+        is_small = len(self.shards) == 1 and len(self.examples.names) <= MANY_LABELS
         return TOLERANCE / 5 if job.turn is None and is_small else TOLERANCE
 
     @cached_property

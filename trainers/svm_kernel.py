@@ -125,11 +125,13 @@ def sweep(
     scores: Floats,
     steps: Floats,
     progress: Doubles,
+    margin: float,
 ) -> None:
     """Score each text of `order`, and take the best step on its dual variables.
 
     `costs` is C for a positive example, -C for a negative one and 0 for one that is only scored. The rise of
-    each problem's dual objective is added to `progress`. `steps` is scratch space.
+    each problem's dual objective is added to `progress`. `steps` is scratch space. A text joins a
+    problem only once it scores below `margin`, which is 1 for the exact solution.
     """
     for text in order:
         total = _score_without_chunks(shard, text, weights)
@@ -141,7 +143,7 @@ def sweep(
             cost, dual = costs[text, lane], duals[text, lane]
             sign = 1.0 if cost > 0 else -1.0
             steps[lane] = 0
-            if cost != 0 and (dual > 0 or sign * scores[text, lane] < 1):
+            if cost != 0 and (dual > 0 or sign * scores[text, lane] < margin):
                 ridge = 0.5 / abs(cost)
                 slope, curvature = 1 - sign * scores[text, lane] - ridge * dual, squares[text] + ridge
                 change = slope / curvature if slope / curvature > -dual else -dual
