@@ -10,6 +10,7 @@ from wordwell.models.arrays import Floats
 from wordwell.models.errors import InputError
 from wordwell.models.lexicon import Lookup
 from wordwell.models.model import Model
+from wordwell.models.projection import project
 from wordwell.models.vectors import Neighbor, WordVectors
 
 if TYPE_CHECKING:
@@ -39,6 +40,15 @@ def vectors(
             for word, values, source, _ in found
         ]
     }
+
+
+def words(model: WordVectors, k: int, offset: int) -> Answer:
+    return {"words": [model.words[row] for row in range(len(model))[offset : offset + k]]}
+
+
+def projection(model: WordVectors, words: list[str], subwords: bool) -> Answer:
+    points, explained = project([model.lookup(word, subwords=subwords) for word in words])
+    return {"points": [point._asdict() for point in points], "explained": explained}
 
 
 def ngrams(model: WordVectors, word: str, subwords: bool) -> Answer:
@@ -131,6 +141,10 @@ def classification(result: "Classification") -> Answer:
 
 def features(model: "Classifier", texts: list[str], weighting: Literal["count", "tfidf"]) -> Answer:
     return {"results": model.features(texts, weighting=weighting)}
+
+
+def terms(model: "Classifier", k: int) -> Answer:
+    return {"terms": {label: [term._asdict() for term in top] for label, top in model.top_terms(k).items()}}
 
 
 def _required(model: WordVectors, words: list[str], subwords: bool, param: str) -> list[Lookup]:

@@ -33,6 +33,7 @@ def build_app(roots: Sequence[Path], settings: Settings) -> FastAPI:
     access = AccessLog() if settings.access_log else None
     app = _documented_app(settings, access)
     app.state.registry, app.state.metrics = registry, metrics
+    app.state.needs_key = settings.api_key is not None
     lanes, bodies = Lanes(settings, metrics), BodyReader(settings.max_body_mb)
     # First in the list, since routes are tried in order.
     app.router.routes[:0] = [_route(op, Handler(op, registry, lanes, bodies)) for op in questions.OPERATIONS]

@@ -96,7 +96,9 @@ class Gateway:
 def _route_path(scope: Scope) -> str:
     """The path below the prefix. Where a proxy has cut the prefix off, it is put back, as ASGI requires."""
     prefix, path = scope["root_path"], str(scope["path"])
-    if path == prefix or path.startswith(f"{prefix}/"):
+    if path == prefix:
+        path = scope["path"] = f"{prefix}/"
+    if path.startswith(f"{prefix}/"):
         return path[len(prefix) :]
     scope["path"] = prefix + path
     return path

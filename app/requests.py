@@ -62,6 +62,21 @@ class VectorsRequest(WordRequest):
         return work.lookups(model, self.words)
 
 
+class VocabularyRequest(Request):
+    k: Count = 10
+    offset: int = Field(0, ge=0, description="How many to skip.")
+
+    def seconds(self, model: Any) -> float:
+        return self.k * work.WORD
+
+
+class ProjectionRequest(WordRequest):
+    words: Words = Field(min_length=1)
+
+    def seconds(self, model: Any) -> float:
+        return work.lookups(model, self.words) + work.projection(len(self.words), model.dim)
+
+
 class SearchRequest(WordRequest):
     k: Count = 10
     exact: bool = Field(False, description="Scan every word instead of asking the index.")
@@ -149,6 +164,13 @@ class FeaturesRequest(TextsRequest):
 
     def seconds(self, model: Any) -> float:
         return 5 * super().seconds(model)  # Each character may start several terms of the answer.
+
+
+class TermsRequest(Request):
+    k: Count = 10
+
+    def seconds(self, model: Any) -> float:
+        return work.top_terms(model, self.k)
 
 
 class EmbeddingsRequest(WordRequest):

@@ -59,6 +59,22 @@ class WordVectorList(BaseModel):
     results: list[BatchVector]
 
 
+class Vocabulary(BaseModel):
+    words: list[str]
+
+
+class Point(BaseModel):
+    word: str
+    x: float | None = Field(description="Null for an unknown word, as is `y`.")
+    y: float | None
+    source: Source
+
+
+class Projection(BaseModel):
+    points: list[Point]
+    explained: list[float] = Field(description="The share of the words' variance along x and along y.")
+
+
 class Ngram(BaseModel):
     ngram: str
     known: bool
@@ -150,6 +166,15 @@ class Classifications(BaseModel):
 
 class Features(BaseModel):
     results: list[dict[str, float]]
+
+
+class Term(BaseModel):
+    term: str
+    weight: float
+
+
+class TopTerms(BaseModel):
+    terms: dict[str, list[Term]] = Field(description="By label, strongest first.")
 
 
 class Embedding(BaseModel):

@@ -4,9 +4,13 @@ They depend on the request and the model alone, so the same request is always tr
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from wordwell.models.model import Model
 from wordwell.models.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from wordwell.models.classifier import Classifier
 
 WORD = 5e-6
 ITEM = 25e-6
@@ -34,6 +38,22 @@ def search(model: WordVectors, queries: int, k: int, exact: bool, limit: int | N
     if exact or not (index := model.search.index_for(k + 1, rows)):
         return results + scan(rows, model.dim, queries)
     return results + queries * (index.data.size * 2e-11 + index.fetched(k + 1) * model.dim * 1e-9)
+
+
+def projection(words: int, dim: int) -> float:
+    """A singular value decomposition."""
+    return words * dim * (min(words, dim) * 1e-9 + 1e-7)
+
+
+def top_terms(model: "Classifier", k: int) -> float:
+    """A trained classifier has them stored. An imported one scores its words for each label."""
+    from wordwell.models.foreign.supervised import RANKED_WORDS, FastTextScorer
+
+    seconds = len(model.labels) * k * RESULT
+    if isinstance(scorer := model.scorer, FastTextScorer):
+        words = min(len(scorer.words), RANKED_WORDS)
+        seconds += words * ITEM + scan(words, scorer.output.shape[1], len(model.labels))
+    return seconds
 
 
 def scan(rows: int, dim: int, queries: int) -> float:

@@ -1,11 +1,46 @@
-"""The front page."""
+"""The playground's page and its files. It asks the public API for everything else."""
 
-from fastapi import APIRouter, Request
-from fastapi.responses import RedirectResponse
+from functools import cache
+from html import escape
+from pathlib import Path
+from string import Template
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+
+STATIC = Path(__file__).parents[1] / "static"
+
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",  # After an upgrade, old modules must not meet new ones.
+}
 
 router = APIRouter(include_in_schema=False)
 
 
+@cache
+def _files() -> dict[str, str]:
+    return {
+        path.name: path.read_text("utf-8") for path in STATIC.iterdir() if path.suffix in (*_TYPES, ".html")
+    }
+
+
 @router.get("/")
-async def front_page(request: Request) -> RedirectResponse:
-    return RedirectResponse(f"{request.scope.get('root_path', '')}/docs")
+async def page(request: Request) -> HTMLResponse:
+    """With no prefix set, links are relative, so that they also hold behind a proxy that adds one."""
+    static = escape(f"{request.scope['root_path'] or '.'}/static")
+    key = "required" if request.app.state.needs_key else "none"
+    return HTMLResponse(Template(_files()["index.html"]).substitute(static=static, key=key), headers=_HEADERS)
+
+
+@router.get("/static/{name}")
+async def static_file(name: str) -> Response:
+    media_type = _TYPES.get(Path(name).suffix)
+    if name not in _files() or not media_type:
+        raise HTTPException(404)
+    return Response(_files()[name], media_type=media_type, headers=_HEADERS)

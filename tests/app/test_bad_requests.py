@@ -100,7 +100,7 @@ CONFIG = """
 "path.model" = "words"
 
 [[operations]]
-include-path-regex = "classify|features"
+include-path-regex = "classify|features|terms"
 parameters = { "path.model" = "topics" }
 """
 
