@@ -59,7 +59,7 @@ def _query_parameters(schema: dict[str, Any], example: dict[str, Any]) -> list[d
         {
             "name": name,
             "in": "query",
-            "required": name in schema["required"],
+            "required": name in schema.get("required", ()),
             "description": field.get("description", ""),
             "schema": field.get("anyOf", [field])[0],  # A query string has no null.
         }
