@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wordwell.models.model import Model
+from wordwell.models.spelling import RESPELT
 from wordwell.models.vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -20,8 +21,10 @@ RESULT = 10e-6
 
 
 def lookups(model: Model, words: Sequence[str]) -> float:
-    """Any word may turn out to need its n-grams."""
-    return len(words) * ITEM + sum(map(len, words)) * (3e-6 + _analysis(model))
+    """Any word may turn out to need its n-grams. One that does is also searched for a lookalike."""
+    known = model.words if isinstance(model, WordVectors) and model.subwords else None
+    respelt = sum(len(word) for word in words if known and len(word) in RESPELT and word not in known)
+    return len(words) * ITEM + sum(map(len, words)) * (3e-6 + _analysis(model)) + respelt * 20e-6
 
 
 def reading(model: Model, texts: Sequence[str]) -> float:

@@ -6,16 +6,19 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wordwell.models.arrays import Floats, unit
+from wordwell.models.arrays import Floats, lengths, unit
 from wordwell.models.errors import InputError, UnknownWordError
 from wordwell.models.rows import Rows
 from wordwell.models.sif import Sif
+from wordwell.models.spelling import lookalike
 from wordwell.models.subwords import Subwords
 from wordwell.models.tokenizer import MAX_WORD_LENGTH, Tokenizer
 from wordwell.models.vocabulary import Vocabulary
 
 Source: TypeAlias = Literal["vocabulary", "subwords", "phrase", "unknown"]
 
+LOOKALIKE_WEIGHT = 1.2
+"""Against 1 for the n-grams. Text vectors go without, since finding a lookalike takes hundreds of probes."""
 PIECE_TOKENS = 4096
 GROUP_TOKENS = 30_000
 
@@ -57,7 +60,7 @@ class Lexicon:
         tokens = [normalized] if normalized in self.vocabulary.words else self.tokenizer(word)
         parts = [self._token(word, token, subwords) for token in tokens]
         if len(parts) == 1:
-            return parts[0]
+            return self._toward_lookalike(tokens[0], parts[0])
         if not parts or any(part.vector is None for part in parts):
             return Lookup(word, None, "unknown")
         vector = self.sif.finish(self.weighted(tokens, subwords)[0].sum(axis=0))
@@ -96,7 +99,16 @@ class Lexicon:
         if (row := self.vocabulary.words.find(token)) >= 0:
             return Lookup(typed, self.rows[row], "vocabulary", (row,))
         vector = self._from_ngrams(token) if subwords else None
-        return Lookup(typed, vector, "unknown" if vector is None else "subwords")
+        if vector is None:
+            return Lookup(typed, None, "unknown")
+        return Lookup(typed, vector, "subwords")
+
+    def _toward_lookalike(self, token: str, found: Lookup) -> Lookup:
+        row, share = lookalike(token, self.vocabulary.words) if found.source == "subwords" else (-1, 0)
+        if row < 0 or found.vector is None:
+            return found
+        direction = unit(found.vector) + np.float32(LOOKALIKE_WEIGHT * share) * unit(self.rows[row])
+        return found._replace(vector=unit(direction) * lengths(found.vector))
 
     def _from_ngrams(self, token: str) -> Floats | None:
         vector = self.subwords.vector(token) if self.subwords and len(token) <= MAX_WORD_LENGTH else None

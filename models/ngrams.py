@@ -12,7 +12,7 @@ from wordwell.models.arrays import Tree
 Sizes: TypeAlias = tuple[int, int]
 """The shortest and the longest n-gram, in code points."""
 
-_HANGUL = re.compile("[가-힣]")
+HANGUL = re.compile("[가-힣]")
 _NO_FINAL = "\u11a7"  # Unicode's arithmetic for "this syllable has no final consonant" lands here.
 
 
@@ -30,7 +30,7 @@ class NgramScheme:
 
     def __call__(self, word: str) -> tuple[str, ...]:
         """The n-grams of `<word>` by start and then length, repeats included, as fastText lists them."""
-        if self.syllables is None or word.isascii() or not _HANGUL.search(word):
+        if self.syllables is None or word.isascii() or not HANGUL.search(word):
             return _cut(word, self.sizes)
         if self.jamo is None:
             return _cut(word, self.syllables)
