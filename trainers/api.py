@@ -9,7 +9,8 @@ from wordwell.trainers.cooccurrence import Cooccurrences
 from wordwell.trainers.counting import count_stripes
 from wordwell.trainers.parallel import Threads
 from wordwell.trainers.pieces import reach_of
-from wordwell.trainers.pipeline import read_corpus, train_vectors
+from wordwell.trainers.pipeline import train_vectors
+from wordwell.trainers.reading import read_corpus
 from wordwell.trainers.settings import (
     CountingSettings,
     FastTextSettings,

@@ -31,6 +31,8 @@ class Corpus:
     tokens: int
     """Tokens read, rare ones included."""
     min_count: int
+    file: Path | None = None
+    """Where workers find the ids."""
 
     @property
     def kept_tokens(self) -> int:
@@ -85,7 +87,9 @@ def encode(
         )
         ranked = choose_words(partitions, min_count, max_vocab, prior or {})
         words = [word for word, _ in ranked]
-        ids = write_ids(segments, spool, words, work_dir, keep_gaps)
+        with Spool(work_dir) as encoded:
+            write_ids(segments, spool, words, encoded, keep_gaps)
+            ids = encoded.mapped(np.int32)
     counts = np.array([number for _, number in ranked], np.int64)
     return Corpus(stream.tokenizer, words, counts, ids, tokens, min_count)
 
@@ -142,13 +146,11 @@ def _no_words(highest: int, min_count: int) -> InputError:
 
 
 def write_ids(
-    segments: list[Segment], spool: Spool, words: list[str], work_dir: Path | None, keep_gaps: bool = False
-) -> Ints:
+    segments: list[Segment], spool: Spool, words: list[str], stream: Spool, keep_gaps: bool = False
+) -> None:
     id_of = dict(zip(words, count(), strict=False))
     previous = END
-    with Spool(work_dir) as stream:
-        for segment in segments:
-            for ids in segment.ids(spool, id_of, keep_gaps, previous):
-                stream.put(ids)
-                previous = int(ids[-1]) if ids.size else previous
-        return stream.mapped(np.int32)
+    for segment in segments:
+        for ids in segment.ids(spool, id_of, keep_gaps, previous):
+            stream.put(ids)
+            previous = int(ids[-1]) if ids.size else previous

@@ -26,8 +26,10 @@ BYTES_PER_TOKEN = 24
 """What counting a shard takes: its positions, and the stripes that are under way."""
 
 
-def default_memory_mb() -> int:
-    return min(1024, memory_bytes() >> 22)
+def shard_size(memory_mb: int | None) -> int:
+    """In tokens. The default budget is 1 GB, or a quarter of the memory if that is less."""
+    budget = memory_mb << 20 if memory_mb else min(1 << 30, memory_bytes() // 4)
+    return min(1 << 30, budget // BYTES_PER_TOKEN)
 
 
 def stripe_rows(words: int) -> int:
@@ -67,14 +69,13 @@ def count_stripes(
     ids: Ints, words: int, window: int, threads: Threads, memory_mb: int | None, work_dir: Path | None
 ) -> Iterator[Stripe]:
     """Each stripe in turn. A corpus too long for the memory budget is counted in shards, which are spilled."""
-    size = min(1 << 30, ((memory_mb or default_memory_mb()) << 20) // BYTES_PER_TOKEN)
-    parts = list(blocks(ids.size, 1, size))
+    parts = list(blocks(ids.size, 1, shard_size(memory_mb)))
     if len(parts) == 1:
         yield from threads.map(Shard(ids, parts[0], words, window).stripe, range(STRIPES))
         return
     with Spool(work_dir) as spool:
         runs = []
-        with stage("Counting", ids.size, "words") as advance:
+        with stage("Counting shards", ids.size, "words") as advance:
             for part in parts:
                 stripes = threads.map(Shard(ids, part, words, window).stripe, range(STRIPES))
                 runs.append([park(spool, stripe) for stripe in stripes])

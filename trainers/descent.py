@@ -1,7 +1,7 @@
 """The loop around every gradient method: progress, loss, divergence and checkpoints."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -21,6 +21,11 @@ class Step(NamedTuple):
     loss: Doubles
     """A sum and its count."""
 
+    @classmethod
+    def total(cls, steps: Iterable["Step"]) -> "Step":
+        listed = list(steps)
+        return cls(sum(step.work for step in listed), sum((step.loss for step in listed), np.zeros(2)))
+
 
 class Learner(Protocol):
     state: dict[str, Floats]
@@ -28,10 +33,11 @@ class Learner(Protocol):
     unit: str
     work: int
     """Units in one epoch."""
-    rounds: int
-    """Checkpoints in one epoch."""
     worst_loss: float
     """A mean loss above this, well beyond an untrained model's, means that training has diverged."""
+
+    def rounds(self, epoch: int) -> int:
+        """Into how many rounds an epoch is cut. A checkpoint follows each."""
 
     def train(self, epoch: int, round: int) -> Iterator[Step]:
         """Do one round, yielding at least every few tenths of a second."""
@@ -41,27 +47,28 @@ def descend(learner: Learner, settings: DescentSettings, checkpoint: Checkpoint 
     """Train, and return each epoch's mean loss."""
     assert settings.epochs is not None
     losses = checkpoint.restore(learner.state) if checkpoint and settings.resume else []
+    plan = [(epoch, round) for epoch in range(settings.epochs) for round in range(learner.rounds(epoch))]
+    remaining = plan[len(losses) :]
     if losses:
-        log.info("Resuming after %g of %d epochs.", len(losses) / learner.rounds, settings.epochs)
-    rounds = range(len(losses), settings.epochs * learner.rounds)
-    total = len(rounds) * learner.work / learner.rounds
+        log.info("Resuming in epoch %d of %d.", remaining[0][0] + 1, settings.epochs)
     done, started = 0, time.monotonic()
-    with stage("Training", total, learner.unit) as advance:
-        for number in rounds:
-            epoch, loss = number // learner.rounds, np.zeros(2)
-            for step in learner.train(epoch, number % learner.rounds):
+    with stage("Training", (settings.epochs - remaining[0][0]) * learner.work, learner.unit) as advance:
+        for epoch, number in remaining:
+            loss = np.zeros(2)
+            for step in learner.train(epoch, number):
                 done, loss = done + step.work, loss + step.loss
                 if loss[1] >= 100 and not loss[0] / loss[1] <= learner.worst_loss:
                     raise _diverged(settings, epoch)
                 advance(done, f"epoch {epoch + 1}/{settings.epochs}, loss {loss[0] / max(1, loss[1]):.3f}")
             losses.append(loss)
-            last = number == rounds[-1]
+            last = len(losses) == len(plan)
             if not np.isfinite(loss[0]) or (last and not all(map(_is_sound, learner.state.values()))):
                 raise _diverged(settings, epoch)
             if checkpoint and not last:
                 checkpoint.save(learner.state, losses)
-    epochs = np.reshape(losses, (settings.epochs, -1, 2)).sum(axis=1)
-    means = [round(float(loss / count), 5) if count else None for loss, count in epochs]
+    totals = np.zeros((settings.epochs, 2))
+    np.add.at(totals, [epoch for epoch, _ in plan], losses)
+    means = [round(float(loss / count), 5) if count else None for loss, count in totals]
     seconds = time.monotonic() - started
     log.info(
         "Trained in %.1f s at %s %s/s, final loss %s.",

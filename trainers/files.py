@@ -55,28 +55,34 @@ def _is_hidden(name: str) -> bool:
 class _Guarded(io.RawIOBase):
     """Turns a failure to read into an error that names the file. Failures to write elsewhere pass by."""
 
-    def __init__(self, source: BinaryIO, path: Path) -> None:
-        self._source, self._path = source, path
+    def __init__(self, source: BinaryIO, path: Path, size: int) -> None:
+        self._source, self._path, self._left = source, path, size
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         try:
-            return cast(io.BufferedIOBase, self._source).readinto(buffer)
+            size = cast(io.BufferedIOBase, self._source).readinto(memoryview(buffer)[: self._left])
         except Exception as error:  # Each decompressor has an error class of its own.
             raise InputError(f"{display_name(self._path)} is damaged or cut short: {error}.") from None
+        self._left -= size
+        return size
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
-    """The decompressed bytes of a file, or of standard input for `-`."""
+def open_bytes(path: Path, span: range | None = None) -> Iterator[io.BufferedReader]:
+    """The decompressed bytes of a file, or of standard input for `-`. A `span` is part of a plain file."""
     try:
-        source = xopen(sys.stdin.buffer if path == STDIN else path, "rb", threads=0)
+        source = (
+            path.open("rb") if span else xopen(sys.stdin.buffer if path == STDIN else path, "rb", threads=0)
+        )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     with source:
-        yield io.BufferedReader(_Guarded(source, path), 1 << 20)
+        if span:
+            source.seek(span.start)
+        yield io.BufferedReader(_Guarded(source, path, len(span) if span else sys.maxsize), 1 << 20)
 
 
 def codec_name(encoding: str) -> str:
@@ -89,11 +95,13 @@ def codec_name(encoding: str) -> str:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8", *, newline: str | None = None) -> Iterator[TextIO]:
+def open_text(
+    path: Path, encoding: str = "utf-8", *, newline: str | None = None, span: range | None = None
+) -> Iterator[TextIO]:
     """A file's text, whatever the locale. A byte-order mark is skipped; a binary file is refused."""
     codec = codec_name(encoding)
     name = display_name(path)
-    with open_bytes(path) as data:
+    with open_bytes(path, span) as data:
         if b"\0" in data.peek()[:4096] and not codec.startswith(("utf-16", "utf-32")):
             raise InputError(
                 f"{name} is a binary file, not {encoding} text: it holds NUL bytes. "

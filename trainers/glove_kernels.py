@@ -143,10 +143,10 @@ def _step(
         store(contexts, context * width, column, fma(w, other_step, u))
     own[word, SQUARES] += step * step * scale * lane(sums, 2)
     other[context, SQUARES] += step * step * scale * lane(sums, 1)
-    own[word, BIAS] -= slope / math.sqrt(own[word, BIAS_SQUARES])
-    other[context, BIAS] -= slope / math.sqrt(other[context, BIAS_SQUARES])
-    own[word, BIAS_SQUARES] += slope * slope
-    other[context, BIAS_SQUARES] += slope * slope
+    own[word, BIAS] -= step / math.sqrt(own[word, BIAS_SQUARES])
+    other[context, BIAS] -= step / math.sqrt(other[context, BIAS_SQUARES])
+    own[word, BIAS_SQUARES] += step * step
+    other[context, BIAS_SQUARES] += step * step
     return float(slope * error) / 2
 
 

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from wordwell.models.arrays import Doubles, Floats, Ints, Records
 from wordwell.models.errors import InputError
@@ -67,7 +66,7 @@ def train(job: Job, settings: LsaSettings) -> Trained:
     parts = _tf_idf(job, settings)
     slabs = padded(dim + SPARE_COLUMNS) // CACHE_LINE
     image = np.random.default_rng(settings.seed).standard_normal((words, slabs * CACHE_LINE), np.float32)
-    with threadpool_limits(1), stage("Factorising", settings.epochs) as advance:
+    with stage("Factorising", settings.epochs) as advance:
         for done in range(settings.epochs):
             basis = _orthonormal(image) if done else image / np.float32(words**0.5)
             image = np.concatenate(list(job.threads.map(partial(_apply, parts, basis), range(slabs))), axis=1)

@@ -1,37 +1,103 @@
 """Combining what several copies of a network learned, each from its own share of the text.
 
 Summing the changes is right for a rare word, which each copy nudges a little. A frequent word reaches its
-optimum in every copy, and the sum would overshoot as many times; there the mean is right. Each row gets a share
-between the two, from how often it was touched.
+optimum in every copy, and the sum would overshoot as many times; there the mean is right. How soon a row gets
+there also depends on the direction: it is pulled hardest where the other layer's vectors are longest. So each
+row gets a share between sum and mean for each principal axis of the other layer, from how often it was touched.
 """
 
-import os
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from wordwell.models.arrays import Doubles, Floats
+from wordwell.models.arrays import Doubles, Floats, Ints
+from wordwell.trainers.network import parts_of
+from wordwell.trainers.sampling import Hogwild
 from wordwell.trainers.sampling_kernels import Network, Sampler
 
-STIFFNESS = float(os.environ.get("STIFF", 0.1))
-"""The part of its distance to the optimum that a row covers in one pair's update, per unit of learning rate."""
+Moments: TypeAlias = dict[str, Floats]
+"""For each layer: the mean outer product of the vectors that its rows are multiplied with."""
+
+CURVATURE = 0.4
+"""Of the logistic loss, summed over a true pair and its negatives, in a model under training."""
+AXES = 23
+"""Weaker axes than these differ little, and are treated alike."""
+SAMPLED_WORDS = 1024
+FEWEST_ROUNDS = 30
+TOKENS_PER_ROW = 250
+"""A merge visits every row, so a run has more rounds only when each still covers this much text."""
 
 
-def touches(network: Network, sampler: Sampler, counts: Doubles) -> dict[str, Doubles]:
-    """For each row of both layers: the pairs that update it, per token of text."""
-    kept = counts * (sampler.keep / 2**32) / counts.sum()
-    pairs = 1 if sampler.cbow else sampler.window + 1
-    drawn = np.bincount(sampler.noise, minlength=counts.size) / sampler.noise.size
-    # A row moves a word only by its share in it, but the word's other rows move along.
-    per_entry = np.repeat(kept, np.diff(network.starts)) * network.weights[:, 1]
-    inputs = np.bincount(network.rows, per_entry, len(network.input))
-    outputs = (kept + drawn * kept.sum()) / 2 * pairs
-    return {"input": inputs * pairs, "output": outputs}
+def round_bounds(local: Hogwild, epoch: int, copies: int) -> list[int]:
+    """Where an epoch's tasks are cut for merging. Early rounds are short, since the model then changes fastest."""
+    rows, tasks = sum(map(len, local.state.values())), -(-len(local.pieces) // local.per_task)
+    rounds = max(FEWEST_ROUNDS, min(1000, local.work * local.epochs // (TOKENS_PER_ROW * max(rows, 10_000))))
+    marks = (np.arange(rounds) / rounds) ** 1.5 * local.epochs - epoch
+    cuts = (marks * tasks / copies).round().astype(int) * copies
+    return sorted({0, tasks, *cuts[(cuts > 0) & (cuts < tasks)].tolist()})
 
 
-def shares(touched: Doubles, rate: float, copies: int) -> Floats:
-    """What to multiply the sum of the changes by, for rows that each copy updated `touched` times.
+@dataclass(frozen=True)
+class Damping:
+    """One layer's shares for one merge."""
 
-    One copy covers 1 - e^-a of the way, where all the text in one go would have covered 1 - e^-(copies a).
-    """
-    pull = np.maximum(STIFFNESS * rate * touched, 1e-9)
-    return np.asarray(np.expm1(-copies * pull) / (copies * np.expm1(-pull)), np.float32)
+    touches: Floats
+    axes: Floats
+    pulls: Floats
+    """Per touch: along each axis, and last along every other direction."""
+    copies: int
+
+    @np.errstate(all="ignore")  # Divergence is reported by its loss.
+    def apply(self, rows: slice | Ints, change: Floats) -> None:
+        """Turn the sum of the copies' changes to `rows` into the change to make.
+
+        One copy covers 1 - e^-a of the way to a row's optimum, where all the text in one go would have covered
+        1 - e^-(copies a). The share is a rational approximation of their ratio, divided by the copies.
+        """
+        pull = self.touches[rows, None] * (self.pulls * (self.copies / 2))
+        shares = (1 - 1 / self.copies) / (1 + pull * (1 + pull / 3)) + 1 / self.copies
+        along = change @ self.axes * (shares[:, :-1] - shares[:, -1:])
+        change *= shares[:, -1:]
+        change += along @ self.axes.T
+
+
+class Combiner:
+    def __init__(self, network: Network, sampler: Sampler, counts: Ints) -> None:
+        kept = counts * (sampler.keep / 2**32) / counts.sum()
+        drawn = np.bincount(sampler.noise, minlength=counts.size) / sampler.noise.size
+        pairs = 1 if sampler.cbow else sampler.window + 1
+        parts = parts_of(network)
+        steps = csr_array((network.weights[:, 1], parts.indices, parts.indptr), parts.shape)
+        # A shared row is pulled as hard as the typical word in it, plus all of them by their part in it.
+        inputs = kept**2 @ steps / np.maximum(kept @ steps, 1e-30) + kept @ (steps * (parts - parts * parts))
+        outputs = (kept + drawn * kept.sum()) / 2
+        self._touches = {
+            "input": (pairs * inputs).astype(np.float32),
+            "output": (pairs * outputs).astype(np.float32),
+        }
+        self._inputs, self._outputs = parts[_typical(kept)], _typical(outputs)
+
+    @np.errstate(all="ignore")
+    def moments(self, network: Network) -> Moments:
+        met = {"input": network.output[self._outputs], "output": self._inputs @ network.input}
+        return {name: vectors.T @ vectors / len(vectors) for name, vectors in met.items()}
+
+    def dampings(self, moments: Moments, tokens: int, rate: float, copies: int) -> dict[str, Damping]:
+        """For a round in which `copies` shared `tokens`. `moments` are those of one copy at its end."""
+        dampings = {}
+        for name, moment in moments.items():
+            values, axes = np.linalg.eigh(np.nan_to_num(moment))
+            values, count = values[::-1].clip(0), min(AXES, len(values) - 1)
+            rest = values[count:] @ values[count:] / max(values[count:].sum(), 1e-30)
+            pulls = np.append(values[:count], rest) * (CURVATURE * rate * tokens / copies)
+            strongest = np.ascontiguousarray(axes[:, ::-1][:, :count])
+            dampings[name] = Damping(self._touches[name], strongest, pulls.astype(np.float32), copies)
+        return dampings
+
+
+def _typical(weights: Doubles) -> Ints:
+    """Words at evenly spaced quantiles of `weights`."""
+    totals = weights.cumsum()
+    return np.asarray(totals.searchsorted((np.arange(SAMPLED_WORDS) + 0.5) / SAMPLED_WORDS * totals[-1]))

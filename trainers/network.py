@@ -1,15 +1,10 @@
 """Setting up what the negative-sampling kernels work on, and reading vectors back out of it."""
 
-import os
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from wordwell.models.arrays import Doubles, Floats, Ints, blocks
+from wordwell.models.arrays import Doubles, Ints, blocks
 from wordwell.models.ngrams import NgramScheme
-from wordwell.models.strings import StringTable
-from wordwell.models.subwords import ListedSubwords
 from wordwell.trainers.ngram_groups import group_ngrams
 from wordwell.trainers.sampling_kernels import (
     BATCH,
@@ -23,51 +18,32 @@ from wordwell.trainers.sampling_kernels import (
 )
 from wordwell.trainers.simd import LANES, aligned_zeros, padded
 
-MOST_SHARERS = float(os.environ.get("SHARERS", 4))
+MOST_SHARERS = 4
 """Words of one stretch do not see each other's changes to a row they share. Where more than this many are
 expected to share it, its step is scaled down, or together they would overshoot."""
 
 
-@dataclass(frozen=True)
-class Composition:
-    """How words are made of input rows. The first rows are the words' own."""
+def compose(words: list[str], scheme: NgramScheme | None = None, own_weight: float = 1) -> csr_array:
+    """Words by input rows: each word's own row, counted `own_weight` times, and a row for each of its n-grams.
 
-    matrix: csr_array
-    """Words by rows. Each word's weights sum to 1."""
-    scheme: NgramScheme | None = None
-    ngrams: StringTable | None = None
-    row_of: Ints | None = None
-
-    def vectors(self, rows: Floats, dim: int) -> Floats:
-        vectors = np.empty((self.matrix.shape[0], dim), np.float32)
-        for block in blocks(*vectors.shape):
-            vectors[block] = (rows[block] if self.scheme is None else self.matrix[block] @ rows)[:, :dim]
-        return vectors
-
-    def subwords(self, rows: Floats, shift: Floats) -> ListedSubwords | None:
-        if self.scheme is None or self.ngrams is None or self.row_of is None:
-            return None
-        rows += shift
-        return ListedSubwords(self.scheme, self.ngrams, self.row_of, rows)
-
-
-def compose(words: list[str], scheme: NgramScheme | None = None, own_weight: float = 1) -> Composition:
-    """A word is its own row, counted `own_weight` times, and a row for each of its n-grams.
-
-    N-grams found in one word alone would get just the updates of its own row, so they are that row.
+    A word's weights sum to 1, and the own rows come first. N-grams found in one word alone would get just the
+    updates of its own row, so they are that row.
     """
     if scheme is None:
-        return Composition(diags_array(np.ones(len(words), np.float32), format="csr"))
+        return diags_array(np.ones(len(words), np.float32), format="csr")
     groups = group_ngrams(words, scheme)
     columns = (groups.matrix * groups.sizes.astype(np.float32)).tocsc()
     shared = np.diff(columns.indptr) > 1
     own = (own_weight + columns[:, ~shared].sum(axis=1)).astype(np.float32)
     matrix = hstack([diags_array(own, format="csc"), columns[:, shared]], format="csc").tocsr()
     matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
-    row_of = np.where(shared, len(words) + shared.cumsum() - 1, columns.indices[columns.indptr[:-1]])
-    return Composition(
-        matrix, scheme, StringTable.build(groups.ngrams), row_of.astype(np.int32)[groups.group_of]
-    )
+    return matrix
+
+
+def parts_of(network: Network) -> csr_array:
+    """The matrix that `compose` gave."""
+    shape = (len(network.output), len(network.input))
+    return csr_array((network.weights[:, 0], network.rows, network.starts), shape)
 
 
 def survival(counts: Ints, sample: float) -> Doubles:
@@ -90,11 +66,8 @@ def noise_table(noise: Doubles, size: int, random: np.random.Generator) -> Ints:
     return table
 
 
-def make_network(
-    composition: Composition, frequencies: Doubles, dim: int, random: np.random.Generator
-) -> Network:
+def make_network(matrix: csr_array, frequencies: Doubles, dim: int, random: np.random.Generator) -> Network:
     """Own rows start small and random, and all others at zero. `frequencies` are those after subsampling."""
-    matrix = composition.matrix
     words, rows = matrix.shape
     inputs, outputs = aligned_zeros(rows, padded(dim)), aligned_zeros(words, padded(dim))
     for block in blocks(words, dim):

@@ -1,35 +1,39 @@
 """The steps that every vector method shares, from the first checks to the saved model."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
 from wordwell.models.errors import InputError, TrainingError
 from wordwell.models.loading import load_model
 from wordwell.models.machine import cpu_count, memory_bytes
 from wordwell.models.model import Model
-from wordwell.models.ngrams import NgramScheme
+from wordwell.models.ngrams import HANGUL, NgramScheme
 from wordwell.models.saving import check_destination
 from wordwell.models.subwords import ListedSubwords
-from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.vectors import WordVectors
 from wordwell.models.vocabulary import Vocabulary
 from wordwell.trainers.checkpoint import Checkpoint, checkpoint_path
-from wordwell.trainers.corpus import Corpus, encode
+from wordwell.trainers.corpus import Corpus
 from wordwell.trainers.job import Job, Trained
 from wordwell.trainers.ngram_groups import DEFAULT_SCHEME
 from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import log, stage
-from wordwell.trainers.settings import CorpusSettings, DescentSettings, VectorSettings
-from wordwell.trainers.texts import CorpusSource, read_texts
+from wordwell.trainers.reading import earlier_counts, read_corpus
+from wordwell.trainers.settings import DescentSettings, TextSize, VectorSettings
+from wordwell.trainers.texts import CorpusSource
+
+if TYPE_CHECKING:
+    from wordwell.trainers.cluster import Cluster
 
 Settings = TypeVar("Settings", bound=VectorSettings)
 
 TOKENS_PER_THREAD = 20_000
 """On less text, threads would mostly overwrite each other's work."""
-TABLES = {"word2vec": 3, "fasttext": 6, "glove": 3, "lsa": 2}
+TABLES = {"word2vec": 3, "fasttext": 4, "glove": 3, "lsa": 2}
 """About how many words-by-dimensions tables a method's model holds."""
 
 
@@ -40,15 +44,17 @@ def train_vectors(
         check_destination(settings.out, force=settings.force)
     _check_resumable(settings)
     earlier = _earlier_model(settings)
-    corpus = read_corpus(source, settings, earlier)
-    _check_trainable(corpus)
-    settings = _scaled(settings, corpus, earlier)
-    _check_room(settings, corpus)
-    checkpoint = _checkpoint(settings, corpus, earlier)
-    count = min(settings.threads or cpu_count(), corpus.ids.size // TOKENS_PER_THREAD + 1)
-    with Threads(count) as threads:
-        job = Job(corpus, _scheme(settings, earlier), threads, checkpoint, earlier)
-        model = _assemble(job, settings, method(job, settings))
+    with _cluster(settings) as cluster:
+        corpus = read_corpus(source, settings, earlier, cluster)
+        _check_trainable(corpus)
+        settings = _scaled(settings, corpus, earlier)
+        _check_room(settings, corpus)
+        checkpoint = _checkpoint(settings, corpus, earlier)
+        count = cpu_count() if cluster else settings.threads or cpu_count()
+        count = min(count, corpus.ids.size // TOKENS_PER_THREAD + 1)
+        with Threads(count) as threads, threadpool_limits(1):  # BLAS's own threads would change the rounding.
+            job = Job(corpus, _scheme(settings, earlier), threads, checkpoint, earlier, cluster)
+            model = _assemble(job, settings, method(job, settings))
     if settings.out:
         with stage("Saving"):
             model.save(settings.out, force=settings.force)
@@ -58,20 +64,12 @@ def train_vectors(
     return model
 
 
-def read_corpus(source: CorpusSource, settings: CorpusSettings, earlier: WordVectors | None = None) -> Corpus:
-    tokenizer = earlier.tokenizer if earlier else Tokenizer(settings.tokenizer, settings.keep_case)
-    stream = read_texts(source, replace(tokenizer, phrases=None), settings.text_column, settings.encoding)
-    options: dict[str, Any] = {"max_vocab": settings.max_vocab, "work_dir": settings.work_dir}
-    options |= {"min_count": settings.min_count, "prior": _earlier_counts(earlier)}
-    if tokenizer.phrases or (settings.phrases and not earlier):
-        from wordwell.trainers.phrases import encode_with_phrases
+def _cluster(settings: VectorSettings) -> "AbstractContextManager[Cluster | None]":
+    if not isinstance(settings, DescentSettings) or settings.scheduler is None:
+        return nullcontext()
+    from wordwell.trainers.cluster import connect
 
-        corpus = encode_with_phrases(stream, tokenizer.phrases, **options)
-    else:
-        corpus = encode(stream, **options)
-    counts = (f"{number:,}" for number in (corpus.tokens, corpus.texts, len(corpus.words)))
-    log.info("Read %s tokens in %s texts. The vocabulary has %s words.", *counts)
-    return replace(corpus, tokenizer=tokenizer) if earlier else corpus
+    return connect(settings)
 
 
 def _check_resumable(settings: VectorSettings) -> None:
@@ -98,16 +96,6 @@ def _earlier_model(settings: VectorSettings) -> WordVectors | None:
     return earlier
 
 
-def _earlier_counts(earlier: WordVectors | None) -> dict[str, int]:
-    if earlier is None:
-        return {}
-    counts = earlier.vocabulary.counts
-    if counts is None:  # As in a text just long enough to hold each word once.
-        shares = earlier.vocabulary.probabilities(np.arange(len(earlier)))
-        counts = (shares / shares[-1]).astype(np.int64)
-    return dict(zip(earlier.words, counts.tolist(), strict=True))
-
-
 def _check_trainable(corpus: Corpus) -> None:
     if len(corpus.words) < 2 or corpus.kept_tokens == corpus.texts:
         raise InputError(
@@ -118,7 +106,11 @@ def _check_trainable(corpus: Corpus) -> None:
 
 def _scaled(given: Settings, corpus: Corpus, earlier: WordVectors | None) -> Settings:
     settings = replace(given, min_count=corpus.min_count, dim=earlier.dim if earlier else given.dim)
-    settings = settings.scaled(corpus.kept_tokens, len(corpus.words))
+    hangul = sum(
+        count for word, count in zip(corpus.words, corpus.counts.tolist(), strict=True) if HANGUL.match(word)
+    )
+    korean = 2 * hangul > corpus.kept_tokens and corpus.tokenizer.kind != "kiwi"
+    settings = settings.scaled(TextSize(corpus.kept_tokens, len(corpus.words), korean))
     before = given.recorded()
     chosen = [
         f"--{name.replace('_', '-')} {v}" for name, v in settings.recorded().items() if v != before[name]
@@ -162,11 +154,12 @@ def _scheme(settings: VectorSettings, earlier: WordVectors | None) -> NgramSchem
 
 
 def _assemble(job: Job, settings: VectorSettings, trained: Trained) -> WordVectors:
-    corpus, prior = job.corpus, _earlier_counts(job.earlier)
+    corpus, prior = job.corpus, earlier_counts(job.earlier)
     counts = corpus.counts + [prior.get(word, 0) for word in corpus.words] if prior else corpus.counts
     vocabulary = Vocabulary.build(corpus.words, counts)
-    subwords = trained.subwords if settings.subwords else None
-    if settings.subwords and subwords is None:
+    subwords = None
+    if settings.subwords:
+        # Also for fastText: rows fitted to the finished vectors place unknown words better than the trained ones.
         from wordwell.trainers.ngram_fit import fit_subwords
 
         subwords = fit_subwords(vocabulary, trained.vectors, scheme=job.scheme, threads=job.threads.count)

@@ -8,7 +8,6 @@ Rows are named by the offset of their first value. Numba's cache follows this fi
 """
 
 import math
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,15 +29,15 @@ from wordwell.trainers.simd import (
     weighted_sum,
 )
 
-STRETCH = int(os.environ.get("STRETCH", 256))
+STRETCH = 256
 """Centre words between composing and adding back."""
-POOL = int(os.environ.get("POOL", 64))
+POOL = 64
 """Centre words this far apart in a stretch have the same negatives, whose rows are then still in the cache."""
 GROUP = 6
 """Output rows held in registers at once."""
 WIDEST = 12
 """Context words in one job. A wider window is several jobs."""
-BATCH = int(os.environ.get("BATCH", 4))
+BATCH = 4
 """Jobs that take one step together, so that the processor always has independent work."""
 ROWS_AHEAD = 16
 

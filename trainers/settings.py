@@ -10,7 +10,7 @@ from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from types import NoneType
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
 from wordwell.models.errors import InputError
 
@@ -19,6 +19,13 @@ WHOLE_LINE = 0
 MAX_WINDOW = 1000
 WINDOW: dict[str, Any] = {"help": "Words on each side; 0 for the whole line.", "limits": (0, MAX_WINDOW)}
 MEMORY: dict[str, Any] = {"help": "Counting spills to disk past this.", "group": RUN, "limits": (1, 10**7)}
+
+
+class TextSize(NamedTuple):
+    tokens: int
+    words: int
+    korean: bool
+    """Whether most tokens are whole Korean words, each of which says about as much as two English ones."""
 
 
 def setting(default: Any, help: str, group: str = MODEL, **about: Any) -> Any:
@@ -39,7 +46,9 @@ class CorpusSettings:
     phrases: bool = setting(False, "Learn collocations such as new_york.", TEXT)
     min_count: int | None = setting(None, "Leave out rarer words.", TEXT, limits=(1, 10**12))
     max_vocab: int | None = setting(None, "Keep only this many frequent words.", TEXT, limits=(1, 10**9))
-    threads: int | None = setting(None, "All usable cores by default.", RUN, limits=(1, 1024))
+    threads: int | None = setting(
+        None, "All usable cores by default. With --scheduler local, of each worker.", RUN, limits=(1, 1024)
+    )
     work_dir: Path | None = setting(None, "A folder for temporary files.", RUN, metavar="DIR")
 
     @classmethod
@@ -96,9 +105,9 @@ class VectorSettings(CorpusSettings):
             f"--ngrams must be sizes from 1 to 12, such as 3-6, not {self.ngrams!r}.", param="ngrams"
         )
 
-    def scaled(self, tokens: int, words: int) -> Self:
-        """These settings with every None filled in, for a corpus of this size."""
-        return self._filled(dim=max(8, min(100, words // 4)))
+    def scaled(self, text: TextSize) -> Self:
+        """These settings with every None filled in, for such a corpus."""
+        return self._filled(dim=200 if text.tokens >= 5_000_000 else max(8, min(100, text.words // 4)))
 
 
 @dataclass(frozen=True)
@@ -109,8 +118,8 @@ class LsaSettings(VectorSettings):
         0.5, "Each dimension is scaled by its singular value to this power.", limits=(0, 2)
     )
 
-    def scaled(self, tokens: int, words: int) -> Self:
-        return super().scaled(tokens, words)._filled(epochs=6)
+    def scaled(self, text: TextSize) -> Self:
+        return super().scaled(text)._filled(epochs=6)
 
 
 @dataclass(frozen=True)
@@ -119,14 +128,23 @@ class DescentSettings(VectorSettings):
 
     window: int | None = setting(None, **WINDOW)
     lr: float | None = setting(None, "The first learning rate.", limits=(0, 1e9))
-    embedding: Literal["input", "output", "sum"] | None = setting(None, "Which layer gives the vectors.")
-    center: bool = setting(True, "Subtract the mean vector.")
+    embedding: Literal["input", "output", "sum", "blend"] | None = setting(
+        None, "Which layer gives the vectors. A blend is the input and a fifth of the output."
+    )
+    whiten: bool = setting(True, "Centre the vectors and soften their strongest axes.")
     resume: bool = setting(False, "Go on from the last checkpoint of the same command.", RUN)
     start_from: Any = setting(
         None, "Go on training this model on new text.", RUN, flag="--from", metavar="MODEL"
     )
     scheduler: str | None = setting(None, "A Dask scheduler's address, or local.", RUN, metavar="ADDRESS")
-    workers: int | None = setting(None, "Worker processes of --scheduler local.", RUN, limits=(1, 1024))
+    workers: int | None = setting(
+        None, "Workers to start for --scheduler local, or to wait for.", RUN, limits=(1, 1024)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.workers and not self.scheduler:
+            raise InputError("--workers needs --scheduler. On one machine, use --threads.", param="workers")
 
 
 @dataclass(frozen=True)
@@ -137,9 +155,9 @@ class GloveSettings(DescentSettings):
     alpha: float = setting(0.75, "The exponent of the weight of smaller counts.", limits=(0, 4))
     memory_mb: int | None = setting(None, **MEMORY)
 
-    def scaled(self, tokens: int, words: int) -> Self:
-        defaults = {"window": 10, "lr": 0.05, "embedding": "sum", "epochs": 3 * _epochs(tokens)}
-        return super().scaled(tokens, words)._filled(**defaults)
+    def scaled(self, text: TextSize) -> Self:
+        defaults = {"window": 10, "lr": 0.05, "embedding": "sum", "epochs": 3 * _epochs(text.tokens)}
+        return super().scaled(text)._filled(**defaults)
 
 
 @dataclass(frozen=True)
@@ -150,17 +168,17 @@ class SamplingSettings(DescentSettings):
     ns_exponent: float = setting(0.75, "Noise words are drawn by count to this power.", limits=(-2, 2))
     reproducible: bool = setting(False, "The same seed and thread count give the same bytes.")
 
-    def scaled(self, tokens: int, words: int) -> Self:
+    def scaled(self, text: TextSize) -> Self:
         # In a small vocabulary every word is frequent, and the usual threshold would drop most of the text.
-        sample = float(f"{min(1.0, max(1e-4, 2 / words)):.1g}")
+        sample = float(f"{min(1.0, max(1e-4, 2 / text.words)):.1g}")
         defaults = {
-            "window": 5,
+            "window": 3 if text.korean else 5,
             "lr": 0.05,
-            "embedding": "input",
-            "epochs": _epochs(tokens),
+            "embedding": "blend",
+            "epochs": _epochs(text.tokens),
             "sample": sample,
         }
-        return super().scaled(tokens, words)._filled(**defaults)
+        return super().scaled(text)._filled(**defaults)
 
 
 @dataclass(frozen=True)
@@ -169,17 +187,29 @@ class Word2VecSettings(SamplingSettings):
 
     loss: Literal["negative", "softmax"] = setting("negative", "Negative sampling, or the full softmax.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.loss == "softmax" and self.scheduler:
+            raise InputError("--loss softmax runs on one machine. Leave out --scheduler.", param="scheduler")
+
 
 @dataclass(frozen=True)
 class FastTextSettings(SamplingSettings):
     method = "fasttext"
 
-    own_weight: float = setting(3.0, "How many n-grams a word's own row counts as.", limits=(0.01, 1000))
+    own_weight: float | None = setting(
+        None, "How many n-grams a word's own row counts as.", limits=(0.01, 1000)
+    )
+
+    def scaled(self, text: TextSize) -> Self:
+        """Wide vectors and Korean's many n-grams both let spelling crowd out meaning, so the word weighs more."""
+        settings = super().scaled(text)
+        return settings._filled(own_weight=6 if text.korean else 3 if (settings.dim or 0) > 150 else 1)
 
 
 def _epochs(tokens: int) -> int:
     """Small corpora need many more passes than large ones."""
-    return max(3, min(300, round(10 * (17e6 / tokens) ** 0.25)))
+    return max(3, min(300, round(8 * (17e6 / tokens) ** 0.25)))
 
 
 def _checked(entry: Field[Any], value: Any) -> Any:

@@ -88,7 +88,6 @@ class Softmax:
     """Every step rewrites the whole output layer, so it runs on one thread."""
 
     unit = "words"
-    rounds = 1
 
     def __init__(
         self, corpus: Corpus, network: Network, sampler: Sampler, settings: SamplingSettings
@@ -104,6 +103,9 @@ class Softmax:
         self.work = corpus.ids.size
         self.worst_loss = 2 * math.log(len(corpus.words)) + 1
         self._pieces = Pieces.of(corpus, PIECE_COST // network.output.size, sampler.window, settings.seed)
+
+    def rounds(self, epoch: int) -> int:
+        return 1
 
     def train(self, epoch: int, round: int) -> Iterator[Step]:
         network, sampler, pieces = self._network, self._sampler, self._pieces.shuffled(epoch)

@@ -1,9 +1,9 @@
 """Arrays parked on disk while a job runs."""
 
 import mmap
-import tempfile
 import threading
 from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,14 +21,14 @@ class Parked(NamedTuple):
 
 
 class Spool:
-    """An append-only file with no name, so that nothing is left behind however the process ends."""
+    """An append-only file. Unless others must find it by `name`, it has none, and so is never left behind."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder or Path(tempfile.gettempdir())
+    def __init__(self, folder: Path | None = None, name: str | None = None) -> None:
+        self._folder = folder or Path(gettempdir())
         self._lock = threading.Lock()
-        self.size = 0
         try:
-            self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+            self._file = (self._folder / name).open("a+b") if name else TemporaryFile(dir=self._folder)  # noqa: SIM115
+            self.size = self._file.seek(0, 2)
         except OSError as error:
             raise self._failure(error) from None
 

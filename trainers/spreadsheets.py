@@ -18,7 +18,9 @@ def sheet_rows(path: Path, sheet: str | None, is_header: Callable[[list[str]], b
         fitting = [name for name, cells in sheets.items() if any(map(is_header, _rows(cells, 30)))]
         if len(fitting) != 1:
             choices = ", ".join(map(repr, sheets))
-            raise InputError(f"{path} has several sheets. Choose one of {choices} with --sheet.", param="sheet")
+            raise InputError(
+                f"{path} has several sheets. Choose one of {choices} with --sheet.", param="sheet"
+            )
         log.info("Reading the sheet %r.", fitting[0])
         sheets = {fitting[0]: sheets[fitting[0]]}
     for cells in sheets.values():
@@ -38,7 +40,9 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read as a spreadsheet: {error}. Save it again.") from None
     if not names:
         choices = ", ".join(map(repr, book.sheet_names))
-        raise InputError(f"{path} has no sheet {wanted!r}. Choose one of {choices} with --sheet.", param="sheet")
+        raise InputError(
+            f"{path} has no sheet {wanted!r}. Choose one of {choices} with --sheet.", param="sheet"
+        )
     return {name: cells for name, cells in sheets.items() if cells.start is not None}
 
 

@@ -38,11 +38,14 @@ class TextStream:
         return _separators(self.ready)
 
 
-def read_texts(source: CorpusSource, tokenizer: Tokenizer, column: str | None, encoding: str) -> TextStream:
+def read_texts(
+    source: CorpusSource, tokenizer: Tokenizer, column: str | None, encoding: str, span: range | None = None
+) -> TextStream:
+    """With `span`, the source is one file of prose, and only those bytes of it are read."""
     first, items = _peek([Path(source)] if isinstance(source, str | os.PathLike) else source)
     from_files = isinstance(first, os.PathLike)
     if from_files and column is None:
-        pieces = chain.from_iterable(_prose(path, encoding) for path in list_files(items))
+        pieces = chain.from_iterable(_prose(path, encoding, span) for path in list_files(items))
         if tokenizer.kind != "kiwi":
             return TextStream(_blocks(pieces, ready=False), False, tokenizer)
         items = (line for block in _blocks(pieces, False, "\n") for line in block.split("\n"))
@@ -69,11 +72,11 @@ def _peek(items: Any) -> tuple[Any, Iterator[Any]]:
     return None, rest
 
 
-def _prose(path: Path, encoding: str) -> Iterator[str]:
+def _prose(path: Path, encoding: str, span: range | None) -> Iterator[str]:
     _refuse_structured(path, "")
-    with open_text(path, encoding) as file:
+    with open_text(path, encoding, span=span) as file:
         piece = file.read(BLOCK)
-        _refuse_structured(path, piece[:65536])
+        _refuse_structured(path, "" if span and span.start else piece[:65536])
         while piece:
             yield piece
             piece = file.read(BLOCK)

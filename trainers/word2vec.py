@@ -4,15 +4,28 @@ import numpy as np
 
 from wordwell.models.arrays import Doubles
 from wordwell.models.context import Layers
+from wordwell.models.machine import memory_bytes
 from wordwell.trainers.continuing import inherit_network
 from wordwell.trainers.descent import Learner, descend
 from wordwell.trainers.embedding import choose_embedding
 from wordwell.trainers.job import Job, Trained
-from wordwell.trainers.network import compose, make_network, noise_distribution, noise_table, survival
+from wordwell.trainers.network import (
+    compose,
+    make_network,
+    noise_distribution,
+    noise_table,
+    parts_of,
+    survival,
+)
 from wordwell.trainers.pieces import reach_of
+from wordwell.trainers.replicas import Replicas
 from wordwell.trainers.sampling import Hogwild
 from wordwell.trainers.sampling_kernels import POOL, Network, Sampler
 from wordwell.trainers.settings import WHOLE_LINE, FastTextSettings, SamplingSettings, Word2VecSettings
+
+FEW_THREADS = 4
+COPY_BUDGET = 512 << 20
+"""Within these, private copies are used unasked: they beat one shared network where cores share no cache."""
 
 
 def train(job: Job, settings: SamplingSettings) -> Trained:
@@ -21,26 +34,22 @@ def train(job: Job, settings: SamplingSettings) -> Trained:
     random = np.random.default_rng(settings.seed)
     kept = survival(corpus.counts, settings.sample)
     noise = noise_distribution(corpus.counts, settings.ns_exponent)
-    if isinstance(settings, FastTextSettings):
-        composition = compose(corpus.words, job.scheme, settings.own_weight)
-    else:
-        composition = compose(corpus.words)
-    network = make_network(composition, kept * corpus.counts / (kept @ corpus.counts), dim, random)
+    parts = (job.scheme, settings.own_weight or 1) if isinstance(settings, FastTextSettings) else ()
+    network = make_network(
+        compose(corpus.words, *parts), kept * corpus.counts / (kept @ corpus.counts), dim, random
+    )
     if job.earlier:
-        inherit_network(job.earlier, corpus.words, composition, network)
+        inherit_network(job.earlier, corpus.words, network)
     sampler = _sampler(job, settings, kept, noise, random)
 
     losses = descend(_learner(job, settings, network, sampler), settings, job.checkpoint)
 
-    inputs, outputs = composition.vectors(network.input, dim), network.output[:, :dim]
-    vectors, shift = choose_embedding(inputs, outputs, settings)
+    inputs, outputs = (parts_of(network) @ network.input)[:, :dim], network.output[:, :dim]
     prior = (
         np.zeros(noise.size) if _is_softmax(settings) else np.log(np.maximum(noise, noise[noise > 0].min()))
     )
-    layers = Layers(outputs, prior.astype(np.float32), None if vectors is inputs else inputs)
-    # N-gram rows live in the input layer, so they say nothing about output vectors.
-    subwords = None if settings.embedding == "output" else composition.subwords(network.input[:, :dim], shift)
-    return Trained(vectors, subwords, layers, {"loss": losses})
+    layers = Layers(outputs, prior.astype(np.float32), inputs)
+    return Trained(choose_embedding(inputs, outputs, corpus.counts, settings), layers, {"loss": losses})
 
 
 def _sampler(
@@ -69,8 +78,13 @@ def _learner(job: Job, settings: SamplingSettings, network: Network, sampler: Sa
 
         return Softmax(job.corpus, network, sampler, settings)
     hogwild = Hogwild(job.corpus, network, sampler, settings, job.threads)
-    if settings.reproducible and job.threads.count > 1:
-        from wordwell.trainers.replicas import Replicas
+    if job.cluster:
+        from wordwell.trainers.cluster_sampling import Rounds
 
-        return Replicas(hogwild, job.corpus.counts)
-    return hogwild
+        return Rounds(hogwild, job.corpus, job.cluster)
+    size, threads = network.input.nbytes + network.output.nbytes, job.threads.count
+    if settings.reproducible:
+        copies = max(1, min(threads, memory_bytes() // (2 * size)))
+        return Replicas(hogwild, job.corpus.counts, copies) if threads > 1 else hogwild
+    cheap = 1 < threads <= FEW_THREADS and threads * size <= min(COPY_BUDGET, memory_bytes() // 4)
+    return Replicas(hogwild, job.corpus.counts, threads) if cheap else hogwild
