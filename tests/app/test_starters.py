@@ -1,0 +1,64 @@
+"""What a newcomer sees over HTTP, from the trained starters."""
+
+import pytest
+
+from tests.app.server import random_model, serving, wait_for
+
+
+@pytest.fixture(scope="module")
+def starters():
+    with serving() as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("model", "positive", "negative", "expected"),
+    [("en", ["king", "woman"], ["man"], "queen"), ("ko", ["한국", "도쿄"], ["서울"], "일본")],
+)
+def test_analogies(starters, model, positive, negative, expected):
+    answer = starters.post(f"/v1/models/{model}/analogy", json={"positive": positive, "negative": negative})
+
+    assert answer.json()["neighbors"][0]["word"] == expected
+
+
+def test_shopping_is_the_odd_one(starters):
+    answer = starters.post(
+        "/v1/models/en/odd-one-out", json={"words": ["math", "shopping", "reading", "science"]}
+    )
+
+    assert answer.json()["word"] == "shopping"
+
+
+@pytest.mark.parametrize(
+    ("model", "word", "stem"), [("en", "goverrnment", "govern"), ("ko", "대학교에서부터는", "학교")]
+)
+def test_an_unseen_word_has_sensible_neighbours(starters, model, word, stem):
+    answer = starters.get(f"/v1/models/{model}/neighbors", params={"word": word, "k": 5}).json()
+
+    assert answer["source"] == "subwords"
+    assert any(stem in neighbor["word"] for neighbor in answer["neighbors"])
+
+
+def test_rain_is_weather(starters):
+    answer = starters.post("/v1/models/intents/classify", json={"texts": ["will it rain tomorrow"]})
+
+    assert answer.json()["results"][0]["label"] == "weather"
+
+
+def test_every_example_in_the_schema_succeeds(starters):
+    paths = starters.get("/openapi.json").json()["paths"]
+    for path, method, operation in ((p, m, o) for p, methods in paths.items() for m, o in methods.items()):
+        given = {p["name"]: p["example"] for p in operation.get("parameters", []) if "example" in p}
+        body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
+        url = path.format(model=given.pop("model", None))
+
+        answer = starters.request(method, url, params=given, json=body)
+
+        assert answer.status_code == 200, (url, answer.text)
+
+
+def test_starter_adds_them_and_a_users_model_wins_its_name(tmp_path):
+    with serving(tmp_path, "--starter", "--poll-interval", 0.05) as server:
+        assert [model["id"] for model in server.get("/v1/models").json()["data"]] == ["en", "intents", "ko"]
+        random_model(words=200).save(tmp_path / "en")
+        assert wait_for(lambda: server.get("/v1/models/en").json()["words"] == 200)
