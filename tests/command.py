@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 
 WORDWELL = [sys.executable, "-m", "wordwell"]
 
@@ -25,3 +26,11 @@ def refuse(*arguments, **options):
     assert "Traceback" not in result.stderr, result.stderr
     assert result.stderr.count("Error") == 1, result.stderr
     return result.stderr[result.stderr.index("Error") :]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.005)
+    return result

@@ -1,0 +1,90 @@
+import unicodedata
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+import wordwell
+from wordwell import InputError, UnknownWordError
+
+WORDS = [f"w{i}" for i in range(1200)] + ["한국어"]
+ROWS = (np.random.default_rng(0).normal(size=(len(WORDS), 12)) + 0.3).astype(np.float32)
+UNIT = ROWS / np.linalg.norm(ROWS, axis=1, keepdims=True)
+COUNTS = 100_000 // np.arange(1, len(WORDS) + 1)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return wordwell.WordVectors.from_array(WORDS, ROWS, counts=COUNTS)
+
+
+@pytest.fixture(scope="module")
+def peer():
+    vectors = KeyedVectors(12)
+    vectors.add_vectors(WORDS, ROWS)
+    return vectors
+
+
+def assert_same(ours, theirs):
+    assert [word for word, _ in ours] == [word for word, _ in theirs]
+    np.testing.assert_allclose([score for _, score in ours], [score for _, score in theirs], rtol=1e-4)
+
+
+def test_queries_agree_with_gensim(model, peer):
+    assert_same(model.neighbors("w3"), peer.most_similar("w3"))
+    assert_same(model.neighbors("w3", max_rank=40), peer.most_similar("w3", restrict_vocab=40))
+    assert_same(model.analogy(["w1", "w2"], ["w3"]), peer.most_similar(["w1", "w2"], ["w3"]))
+    assert_same(
+        model.analogy(["w1", "w2"], "w3", method="mul"), peer.most_similar_cosmul(["w1", "w2"], ["w3"])
+    )
+    assert model.similarity("w1", "w2") == pytest.approx(peer.similarity("w1", "w2"), abs=1e-6)
+
+
+@pytest.mark.parametrize(("normalize", "points"), [(True, UNIT[:5]), (False, ROWS[:5])])
+def test_odd_one_out_is_the_largest_mean_distance(model, normalize, points):
+    means = np.linalg.norm(points[:, None] - points, axis=2).sum(axis=1) / 4
+    found = model.odd_one_out(WORDS[:5], normalize=normalize)
+    assert_same([entry[:2] for entry in found], [(WORDS[i], means[i]) for i in np.argsort(-means)])
+
+
+def test_text_vectors_follow_sif_whatever_the_batch(model):
+    p = COUNTS / COUNTS.sum()
+    weights = 1e-3 / (1e-3 + p)
+    common = (p * weights) @ UNIT
+    total = weights[[0, 900, 900]] @ UNIT[[0, 900, 900]]
+    expected = total - total @ common / (common @ common) * common
+    vectors, _, coverage = model.embed(["w5", "W0 w900, unheard w900", ""])
+    np.testing.assert_allclose(vectors[1], expected / np.linalg.norm(expected), atol=1e-5)
+    assert list(coverage) == [1, 0.75, 0]
+    assert not vectors[2].any()
+
+
+def test_each_lookup_names_its_source(model):
+    asked = ["w1", " W1!", unicodedata.normalize("NFD", "한국어"), "w1 w2", "w1 unheard", "unheard", ""]
+    assert [model.lookup(word).source for word in asked] == ["vocabulary"] * 3 + ["phrase"] + ["unknown"] * 3
+    assert model.lookup("unheard").vector is None
+    assert not {"w1", "w2"} & {word for word, _ in model.neighbors("w1 w2", 50)}
+
+
+def test_a_cased_word_list_keeps_its_case():
+    model = wordwell.WordVectors.from_array(["Apple", "apple", "New York"], np.eye(3))
+    assert [model.vector(word).argmax() for word in ("Apple", "apple", "New York")] == [0, 1, 2]
+    assert len(model.neighbors("Apple", 10)) == 2
+
+
+@pytest.mark.parametrize(
+    ("ask", "error", "message"),
+    [
+        (lambda m: m.neighbors("unheard"), UnknownWordError, "'unheard'"),
+        (lambda m: m.odd_one_out(["w1", "w2", "unheard"]), UnknownWordError, "'unheard'"),
+        (lambda m: m.neighbors(np.zeros(12)), InputError, "zero vector"),
+        (lambda m: m.neighbors([1.0, 2.0]), InputError, "12 values"),
+        (lambda m: m.analogy(["w1"], ["w1"]), InputError, "cancel"),
+        (lambda m: m.from_array(["a", "a"], np.eye(2)), InputError, "more than once"),
+        (lambda m: m.from_array(["a"], np.eye(2)), InputError, "1 words but 2"),
+        (lambda m: m.from_array(["a"], [[np.inf]]), InputError, "finite"),
+    ],
+)
+def test_questions_without_an_answer_are_refused(model, ask, error, message):
+    with pytest.raises(error, match=message):
+        ask(model)
