@@ -5,13 +5,22 @@ import { mapPanel } from "./map.js";
 import { note, notice, panel, panels, scoreBars, strong, unknownWords, verdict, withoutVector } from "./parts.js";
 
 const WRITTEN = [
-  ["man", "king", "woman"],
-  ["france", "paris", "japan"],
-  ["walk", "walked", "play"],
-  ["서울", "한국", "도쿄"],
-  ["프랑스", "파리", "영국"],
-  ["아버지", "아들", "어머니"],
+  ["man", "king", "woman", "queen"],
+  ["france", "paris", "japan", "tokyo"],
+  ["walk", "walked", "play", "played"],
+  ["서울", "한국", "도쿄", "일본"],
+  ["프랑스", "파리", "영국", "런던"],
+  ["아버지", "아들", "어머니", "딸"],
 ];
+
+const requestFor = (a, b, c) => ({ route: "analogy", body: { positive: [b, c], negative: [a], k: 8 } });
+
+/** The view opens on an analogy that the model gets right, where there is one. */
+async function solvedFirst(ask, lists) {
+  const answers = await Promise.all(lists.map((list) => ask(requestFor(...list))));
+  const solved = lists.filter((list, i) => answers[i].neighbors[0]?.word === list[3]);
+  return [...new Set([...solved, ...lists])];
+}
 
 async function fromOwnWords(ask, common) {
   const others = await ranked(ask, common[0], common);
@@ -32,7 +41,7 @@ export default {
   id: "analogy",
   title: "Analogy",
   kind: "vectors",
-  lead: "Take the step from one word to another, starting at a third.",
+  lead: "Which word completes the second pair?",
   action: "Solve",
   empty: "Fill in all three words.",
   fields: [
@@ -43,13 +52,13 @@ export default {
 
   async examples({ ask }) {
     const { fitting, common } = await survey(ask, WRITTEN);
-    const triples = fitting.length ? fitting : [await fromOwnWords(ask, common)];
+    const triples = fitting.length ? await solvedFirst(ask, fitting) : [await fromOwnWords(ask, common)];
     return triples.map(([a, b, c]) => ({ caption: `${a} → ${b}, ${c} → ?`, query: { a, b, c } }));
   },
 
   request(query) {
     const [a, b, c] = [query.a, query.b, query.c].map((word) => word.trim());
-    return a && b && c && { route: "analogy", body: { positive: [b, c], negative: [a], k: 8 } };
+    return a && b && c && requestFor(a, b, c);
   },
 
   async answer({ ask, model, explore }, request) {
@@ -65,7 +74,7 @@ export default {
       verdict(`${a} is to ${b} as ${c} is to `, strong(neighbors[0].word)),
       built.length > 0 && note(`Built from n-grams: ${built.join(", ")}.`),
       panels(
-        panel("Cosine with the step's end", scoreBars(neighbors, explore), note(`${b} − ${a} + ${c}`)),
+        panel("Cosine similarity", scoreBars(neighbors, explore), note(`With ${b} − ${a} + ${c}.`)),
         mapPanel({ ...map, points: upright(map.points) }, explore, { title: "The two steps", arrows }),
       ),
     ];

@@ -21,7 +21,7 @@ export function curlBox(model, request) {
     button.textContent = await copy(code);
     setTimeout(() => (button.textContent = "Copy"), 1500);
   });
-  return el("div", { class: "curl" }, el("pre", {}, code), button);
+  return el("div", { class: "curl" }, button, el("pre", {}, code));
 }
 
 /** A page served over plain HTTP from another host has no clipboard, so there the command is selected. */

@@ -57,6 +57,9 @@ function lossCurve(losses) {
   );
 }
 
+const labelList = (labels) =>
+  el("details", {}, el("summary", {}, "All labels"), el("ul", {}, labels.map((label) => el("li", {}, label))));
+
 export function detailsCard(model) {
   const known = Object.entries(facts(model)).filter(([, value]) => value);
   const losses = [model.training.loss].flat().filter(Number.isFinite);
@@ -65,6 +68,7 @@ export function detailsCard(model) {
     { class: "card" },
     el("h2", {}, model.id),
     el("dl", {}, known.map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),
-    losses.length ? panel("Loss by epoch", lossCurve(losses)) : note("This model has no recorded loss curve."),
+    model.labels && labelList(model.labels),
+    losses.length ? panel("Loss by epoch", lossCurve(losses)) : note("No loss curve was recorded."),
   );
 }

@@ -18,7 +18,7 @@ function fill(node, attributes, children) {
   return node;
 }
 
-export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 
 export const quoted = (word) => `“${word}”`;
 

@@ -99,6 +99,14 @@ function reload() {
   render();
 }
 
+/** Back from a terminal, the user may have trained a model. */
+async function noticeNewModels() {
+  const listed = models && (await listModels(new AbortController().signal).catch(() => null));
+  if (!listed || JSON.stringify(listed) === JSON.stringify(models)) return;
+  models = listed;
+  if (!edited) render({ fill: false });
+}
+
 watchFields({
   edited: () => (edited = true),
   ask: ({ typing }) => go({ ...choice.place, ...readFields() }, { typing, fill: false }),
@@ -115,6 +123,7 @@ byId("key-form").addEventListener("submit", (event) => {
   key.value = byId("key").value.trim();
   reload();
 });
+addEventListener("focus", noticeNewModels);
 addEventListener("hashchange", () => {
   draft = false;
   render();

@@ -1,7 +1,7 @@
 // Words on a plane, drawn in screen pixels so that labels are as legible on a phone.
 
 import { el, shortened, svg } from "./dom.js";
-import { boxAround, placeLabels } from "./labels.js";
+import { boxesAlong, distance, placeLabels } from "./labels.js";
 import { note, panel } from "./parts.js";
 
 const MARGIN = 38;
@@ -13,8 +13,9 @@ export function mapPanel({ points, explained }, explore, { title = "Map", arrows
   const picture = svg("svg", { role: "group", "aria-label": `Map of ${points.length} words` });
   const frame = el("div", { class: points.length > 8 ? "map" : "map sparse" }, picture);
   new ResizeObserver(([{ contentRect }], observer) => {
-    if (!frame.isConnected) return observer.disconnect();
-    picture.replaceChildren(...draw(points, arrows, contentRect, explore));
+    if (frame.isConnected) picture.replaceChildren(...draw(points, arrows, contentRect, explore));
+    // An empty picture is not gone: it is waiting for the other model's answer.
+    else if (picture.children.length) observer.disconnect();
   }).observe(frame);
   const kept = Math.round(100 * (explained[0] + explained[1]));
   return panel(title, frame, note(`This plane keeps ${kept}% of their variance. Click a word to explore from it.`));
@@ -23,7 +24,7 @@ export function mapPanel({ points, explained }, explore, { title = "Map", arrows
 function draw(points, arrows, frame, explore) {
   const placed = fitted(points, frame).map(measured);
   const shafts = arrows.map(({ from, to }) => [placed[from], placed[to]]);
-  const boxes = placeLabels(placed, shafts.flatMap(boxesAlong), frame);
+  const boxes = placeLabels(placed, shafts.flatMap((ends) => boxesAlong(...ends, 4)), frame);
   return [
     ...placed.flatMap((point, i) => (boxes[i]?.far ? [line(point, boxes[i].anchor, "leader")] : [])),
     ...arrows.map(({ tone }, i) => arrow(...shafts[i], tone)),
@@ -36,7 +37,7 @@ function fitted(points, frame) {
   const [xs, ys] = ["x", "y"].map((axis) => points.map((point) => point[axis]));
   const spread = (values) => Math.max(...values) - Math.min(...values) || 1e-9;
   const middle = (values) => (Math.max(...values) + Math.min(...values)) / 2;
-  const scale = Math.min((frame.width - 3 * MARGIN) / spread(xs), (frame.height - 2 * MARGIN) / spread(ys));
+  const scale = Math.min((0.76 * frame.width) / spread(xs), (frame.height - 2 * MARGIN) / spread(ys));
   return points.map((point) => ({
     ...point,
     x: frame.width / 2 + (point.x - middle(xs)) * scale,
@@ -61,14 +62,6 @@ function marker({ word, label, x, y, tone }, box, href) {
 }
 
 const line = (from, to, kind) => svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, class: kind });
-
-const distance = (from, to) => Math.hypot(to.x - from.x, to.y - from.y);
-
-function boxesAlong([from, to]) {
-  const steps = Math.ceil(distance(from, to) / 8);
-  const at = (share) => ({ x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
-  return Array.from({ length: steps }, (_, step) => boxAround(at(step / steps), 4));
-}
 
 function arrow(from, to, tone) {
   const [tip, degrees] = [distance(from, to) - 9, (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI];

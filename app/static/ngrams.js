@@ -26,6 +26,6 @@ export function ngramPanel(ngrams) {
   return panel(
     `${known} of ${ngrams.length} n-grams known`,
     el("ul", { class: "ngrams" }, ngrams.map(chip)),
-    note("The filled ones are known, and make its vector. < and > mark the ends of the word."),
+    note(known > 0 && "The filled ones are known, and make its vector. ", "< and > mark the ends of the word."),
   );
 }

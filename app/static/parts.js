@@ -39,8 +39,8 @@ export const scoreBars = (neighbors, explore) =>
 
 export function unknownWords(model, words) {
   const cause = model.subwords
-    ? "Outside its vocabulary, it can only build a word from n-grams that it knows."
-    : "It has no n-grams to build a word outside its vocabulary from.";
+    ? "Neither its vocabulary nor its n-grams give a vector."
+    : "This model has no n-grams, so it answers only for its vocabulary.";
   const listed = new Intl.ListFormat("en", { type: "disjunction" }).format(words.map(quoted));
   return notice(`${model.id} does not know ${listed}`, `${cause} Check the spelling and the language.`);
 }

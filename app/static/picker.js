@@ -31,7 +31,7 @@ export function showChoice({ view, model, rivals, versus, place, shown }, models
     el("optgroup", { label }, models.filter((other) => other.kind === kind).map(option)),
   );
   fillSelect(byId("model"), groups.filter((group) => group.children.length), model.id);
-  const none = el("option", { value: "" }, rivals.length ? "Nothing" : "No other model");
+  const none = el("option", { value: "" }, rivals.length ? "Nothing" : "No other");
   fillSelect(byId("versus"), [none, ...rivals.map(option)], versus?.id ?? "");
   byId("versus").disabled = !rivals.length;
   showTabs(view, models);

@@ -2,15 +2,19 @@
 
 import json
 import os
+import re
 import subprocess
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.testclient import TestClient
 
 import wordwell
 from tests.app.browser import Playground, chromium
-from tests.app.server import error_of, random_model, serving
+from tests.app.server import error_of, random_model, serving, wait_for
 from tests.models.foreign.samples import imported, train_fasttext
 from wordwell.models.vectors import WordVectors
 
@@ -104,7 +108,7 @@ def test_each_tab_opens_on_its_example(user, site):
     user.open(site, model="en")
 
     user.page.get_by_role("link", name="Analogy").click()
-    user.says("man is to king as woman is to queen")
+    expect(user.page.locator(".verdict strong")).to_have_text(re.compile("^(queen|tokyo|played)$"))
     expect(user.page.locator(".arrow path")).to_have_count(2)
     assert user.listed() == [neighbor["word"] for neighbor in run_curl(user)["neighbors"]]
     user.field("Model").select_option("ko")
@@ -139,12 +143,18 @@ def test_a_users_own_models_open_on_working_examples(user, site):
 
 def test_two_models_answer_the_same_query(user, site):
     user.open(site, model="en", word="seoul")
+    held = []
+    user.page.route("**/tiny/projection", lambda route: held.append(route), times=1)
 
-    user.field("Compare with").select_option("tiny")
+    with user.page.expect_request("**/tiny/projection"):
+        user.field("Compare with").select_option("tiny")
+    user.page.wait_for_timeout(200)  # One model answers well before the other.
+    held[0].continue_()
 
     expect(user.page.locator(".owner")).to_have_text(["en", "tiny"])
     first, second = (neighbors_of(site, model, "seoul") for model in ("en", "tiny"))
     assert user.listed() == first + second
+    expect(user.page.locator(".map circle")).to_have_count(len(first + second) + 2)
     assert set(user.texts(".shared bdi")) == set(first) & set(second) != set()
     user.ask("Word", "volcano")
     assert user.texts("#answers h3") == ["Nearest to volcano", "tiny does not know “volcano”"]
@@ -174,6 +184,16 @@ def test_the_policy_is_strict_and_only_the_pages_files_are_served(site):
     assert set(policy.values()) == {"'none'", "'self'"}
     for name in ("index.html", "missing.js", "..%2Ffactory.py"):
         assert error_of(site.get(f"/static/{name}"), 404)["code"] == "not_found"
+
+
+def test_a_mounted_application_links_to_its_own_files(folder):
+    host = Starlette(routes=[Mount("/tools/nlp", wordwell.create_app(folder, poll_interval=0))])
+    client = TestClient(host)
+
+    links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/tools/nlp/").text)
+
+    assert "/tools/nlp/static/main.js" in links
+    assert {client.get(link).status_code for link in links} == {200}
 
 
 def test_a_slow_answer_shows_as_loading_and_never_overwrites_a_newer_one(user, site):
@@ -264,6 +284,19 @@ def test_the_theme_follows_the_system_until_one_is_chosen(user, site):
 
     expect(user.page.locator("#picker")).to_have_css("background-color", "rgb(255, 255, 255)")
     expect(user.field("API key")).to_be_hidden()
+
+
+def test_a_model_trained_meanwhile_appears_on_coming_back(user, tmp_path):
+    random_model().save(tmp_path / "first")
+    with serving(tmp_path, "--poll-interval", 0.05) as server:
+        user.open(server)
+        random_model(seed=1).save(tmp_path / "second")
+        wait_for(lambda: server.version("second"))
+
+        user.page.evaluate("dispatchEvent(new Event('focus'))")
+
+        expect(user.field("Model").locator("option")).to_have_text(["first", "second"])
+        user.settle()
 
 
 def test_the_page_and_docs_work_behind_a_prefix_with_a_key(user, guarded):
