@@ -120,6 +120,7 @@ def _step(
     log: np.float32,
     weight: np.float32,
     rate: np.float32,
+    bias_rate: np.float32,
     scale: np.float32,
 ) -> float:
     """AdaGrad on weight x (w . u + b + c - log)^2 / 2, with one accumulator for a whole row. Returns that loss."""
@@ -143,8 +144,8 @@ def _step(
         store(contexts, context * width, column, fma(w, other_step, u))
     own[word, SQUARES] += step * step * scale * lane(sums, 2)
     other[context, SQUARES] += step * step * scale * lane(sums, 1)
-    own[word, BIAS] -= step / math.sqrt(own[word, BIAS_SQUARES])
-    other[context, BIAS] -= step / math.sqrt(other[context, BIAS_SQUARES])
+    own[word, BIAS] -= bias_rate * slope / math.sqrt(own[word, BIAS_SQUARES])
+    other[context, BIAS] -= bias_rate * slope / math.sqrt(other[context, BIAS_SQUARES])
     own[word, BIAS_SQUARES] += step * step
     other[context, BIAS_SQUARES] += step * step
     return float(slope * error) / 2
@@ -160,6 +161,7 @@ def train_tile(
     mirrored: Records,
     on_diagonal: bool,
     rate: float,
+    bias_rate: float,
     dim: int,
 ) -> tuple[float, int]:
     """Train one stripe of words against one of contexts. Returns the loss and the number of cells.
@@ -193,6 +195,7 @@ def train_tile(
                 cell["log"],
                 cell["weight"],
                 np.float32(rate),
+                np.float32(bias_rate),
                 np.float32(1 / dim),
             )
             count += 1

@@ -1,6 +1,7 @@
 """The co-occurrence matrix cut into tiles, and the order in which threads train them."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -65,18 +66,21 @@ class Tiles:
         """In each turn every stripe of words meets another stripe of contexts, so no two tiles share a row."""
         random = np.random.default_rng([self.settings.seed, epoch, STRIPES])
         size = len(self._filled)
+        # Biases wait an epoch. Absent cells teach nothing, so where topics never meet, biases would explain
+        # every count before the vectors of a topic had drawn together.
+        run = partial(self._run, epoch > 0)
         for partners in (random.permutation(size)[:, None] + random.permutation(size)) % size:
             words = np.flatnonzero(self._filled[np.arange(size), partners])
             pairs = list(zip(words.tolist(), partners[words].tolist(), strict=True))
             tasks = [pairs[first : first + self._per_task] for first in range(0, len(pairs), self._per_task)]
-            results = self._threads.map(self._run, tasks) if len(tasks) > 1 else map(self._run, tasks)
+            results = self._threads.map(run, tasks) if len(tasks) > 1 else map(run, tasks)
             # Summed tile by tile, so that even the loss does not depend on how tasks were cut.
             yield Step.total(step for steps in results for step in steps)
 
     def _halves(self, a: int, b: int) -> tuple[Records, Records]:
         return self._tiles[self._words[a]][self._contexts[b]], self._tiles[self._contexts[b]][self._words[a]]
 
-    def _run(self, pairs: list[tuple[int, int]]) -> list[Step]:
+    def _run(self, with_biases: bool, pairs: list[tuple[int, int]]) -> list[Step]:
         state, rate, dim = self.state, self.settings.lr, self.settings.dim
         assert rate is not None and dim is not None
         width, steps = (True,) * (state["words"].shape[2] // LANES), []
@@ -87,6 +91,6 @@ class Tiles:
                 (state["word_extras"][a], state["context_extras"][b]),
             )
             on_diagonal = self._words[a] == self._contexts[b]
-            loss, count = train_tile(width, *sides, *self._halves(a, b), on_diagonal, rate, dim)
+            loss, count = train_tile(width, *sides, *self._halves(a, b), on_diagonal, rate, rate * with_biases, dim)
             steps.append(Step(count, np.array([loss, count])))
         return steps
