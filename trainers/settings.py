@@ -174,7 +174,7 @@ class SamplingSettings(DescentSettings):
         defaults = {
             "window": 3 if text.korean else 5,
             "lr": 0.05,
-            "embedding": "blend",
+            "embedding": "sum" if self.architecture == "cbow" else "blend",
             "epochs": _epochs(text.tokens),
             "sample": sample,
         }

@@ -91,6 +91,8 @@ class Tiles:
                 (state["word_extras"][a], state["context_extras"][b]),
             )
             on_diagonal = self._words[a] == self._contexts[b]
-            loss, count = train_tile(width, *sides, *self._halves(a, b), on_diagonal, rate, rate * with_biases, dim)
+            loss, count = train_tile(
+                width, *sides, *self._halves(a, b), on_diagonal, rate, rate * with_biases, dim
+            )
             steps.append(Step(count, np.array([loss, count])))
         return steps

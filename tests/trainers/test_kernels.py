@@ -166,7 +166,9 @@ def test_glove_tile_follows_adagrad():
                 (rate * weight * error) ** 2,
             ]
 
-    loss, count = train_tile((True,) * (16 // LANES), words, contexts, extras, cells, cells, True, rate, rate, dim)
+    loss, count = train_tile(
+        (True,) * (16 // LANES), words, contexts, extras, cells, cells, True, rate, rate, dim
+    )
 
     assert (loss, count) == (pytest.approx(expected_loss, rel=1e-5), 4)
     for ours, expected in zip((words, contexts, *extras), (w, u, own, other), strict=True):
