@@ -72,8 +72,7 @@ class LinearScorer:
         if self.per_word is not None:
             logits += known_words[:, None] * self.per_word
         if self.vectors:
-            embedded = self.vectors.embed(texts)
-            logits += embedded @ self.vectors.weights
+            logits += self.vectors.scores(texts)
             known |= self.vectors.knows(texts, ~known)
         probabilities = to_probabilities(logits, self.multi_label, self.bend)
         return Scores(probabilities, known_words / np.maximum(found.lengths, 1), known)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats, Ints, Tree, lengths
 from wordwell.models.lexicon import Lexicon
+from wordwell.models.matches import WordMatches
 from wordwell.models.ragged import starts_of
 from wordwell.models.rows import dump_rows, restore_rows
 from wordwell.models.scoring import Term
@@ -57,9 +58,11 @@ class VectorWeights:
     lexicon: Lexicon
     weights: Floats
     """Dimensions by labels."""
+    matches: WordMatches | None
 
-    def embed(self, texts: Sequence[str]) -> Floats:
-        return self.lexicon.embed(texts).vectors
+    def scores(self, texts: Sequence[str]) -> Floats:
+        scores: Floats = self.lexicon.embed(texts).vectors @ self.weights
+        return scores + self.matches.scores(self.lexicon, texts) if self.matches else scores
 
     def knows(self, texts: Sequence[str], asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Which of the `asked` texts hold a word of the vocabulary. Subwords give any jumble a vector."""
@@ -69,12 +72,16 @@ class VectorWeights:
         return known
 
     def explain(self, text: str, mix: Doubles) -> dict[str, float]:
-        """Each word's part of `embed(text) @ weights @ mix`."""
+        """Each word's part of `scores([text]) @ mix`."""
         counts, common = Counter(self.lexicon.tokenizer(text)), self.lexicon.sif.common
         parts, _ = self.lexicon.weighted(list(counts), True)
-        parts *= np.array(list(counts.values()), np.float32)[:, None]
+        times = np.array(list(counts.values()), np.float32)
+        parts *= times[:, None]
         parts -= (parts @ common)[:, None] * common
         moved = parts @ (self.weights @ mix) / max(float(lengths(parts.sum(axis=0))), 1e-30)
+        if self.matches:
+            matched, weights = self.matches.of_words(self.lexicon, list(counts))
+            moved += times * (matched @ mix) / max(float(times @ weights), 1e-30)
         return dict(zip(counts, moved.tolist(), strict=True))
 
     def describe(self) -> dict[str, Any]:
@@ -89,6 +96,7 @@ class VectorWeights:
             "subwords": lexicon.subwords.dump() if lexicon.subwords else None,
             "sif": lexicon.sif.dump(),
             "weights": self.weights,
+            "matches": self.matches.dump() if self.matches else None,
         }
 
     @classmethod
@@ -100,4 +108,4 @@ class VectorWeights:
             tree["subwords"] and restore_subwords(tree["subwords"]),
             Sif.restore(tree["sif"]),
         )
-        return cls(lexicon, tree["weights"])
+        return cls(lexicon, tree["weights"], tree["matches"] and WordMatches.restore(tree["matches"]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +13,14 @@ from wordwell.models.arrays import Doubles, Floats, Ints
 from wordwell.models.lexicon import Lexicon
 from wordwell.models.linear import LinearScorer
 from wordwell.models.linear_parts import VectorWeights
+from wordwell.models.matches import WordMatches
 from wordwell.models.scoring import to_probabilities
 from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.weights import Weights
 from wordwell.trainers.calibration import USUAL_SCALE, Calibration, fit_bend, fit_sigmoid, fit_softmax
 from wordwell.trainers.examples import Examples
+from wordwell.trainers.few_shot import FewShot, is_few_shot
 from wordwell.trainers.focus import informativeness
 from wordwell.trainers.svm import MANY_LABELS, Job, Solver, Space, jobs_for
 from wordwell.trainers.term_counts import count_terms, top_terms
@@ -43,6 +45,7 @@ class Choice(NamedTuple):
     calibration: Calibration
     held_out: NDArray[Any]
     """The scores of the held-out texts."""
+    matches: WordMatches | None = None
 
 
 def fit_linear(
@@ -59,12 +62,13 @@ def fit_linear(
     table, shards = count_terms(examples.texts, tokenizer, rich=True, threads=threads)
     if lexicon:
         shards = [s._replace(vectors=lexicon.embed(examples.texts[s.start : s.stop]).vectors) for s in shards]
-    trainer = _Trainer(Solver(examples, shards, class_weights, seed, threads), table)
+    trainer = _Trainer(Solver(examples, shards, class_weights, seed, threads), table, lexicon)
     costs = (cost,) if cost else COSTS if len(trainer.labels) > 4 else COSTS_FOR_FEW_LABELS
     choice, by_label, dense = trainer.train(costs)
     scale, shift, bend = choice.calibration[:3]
     by_label.data *= scale
     dense *= scale
+    matches = choice.matches and replace(choice.matches, vectors=choice.matches.vectors * scale)
 
     def strengths(label: int) -> tuple[Ints, Doubles]:
         span = slice(*by_label.indptr[label : label + 2])
@@ -76,7 +80,7 @@ def fit_linear(
     weights = Weights.build(by_term.indptr, by_term.indices, values, len(examples.names))
     bias, vectors = (
         dense[-1].astype(np.float64) + shift,
-        VectorWeights(lexicon, dense[:-1]) if lexicon else None,
+        VectorWeights(lexicon, dense[:-1], matches) if lexicon else None,
     )
     scorer = LinearScorer(
         tokenizer, table, weights, bias, top, examples.multi_label, vectors=vectors, bend=bend
@@ -89,6 +93,7 @@ def fit_linear(
 class _Trainer:
     solver: Solver
     table: TermTable
+    lexicon: Lexicon | None
 
     @cached_property
     def idf(self) -> Floats:
@@ -113,10 +118,18 @@ class _Trainer:
         else:
             choice, weights = self._choose_on_a_sample(costs)
         sparse, dense = weights or self._fit(choice, None)[:2]
+        if self.lexicon and is_few_shot(examples):
+            choice, dense = self._blend(choice, dense, self.lexicon)
         if examples.turns and not (examples.multi_label or self.labels.start):
             bent = fit_bend(choice.calibration, choice.held_out, examples.truth, self._text_weights())
             choice = choice._replace(calibration=bent)
         return choice, sparse, dense
+
+    def _blend(self, choice: Choice, dense: Floats, lexicon: Lexicon) -> tuple[Choice, Floats]:
+        calibrate = partial(self._calibrate, choice.focused, choice.cost)
+        few = FewShot(self.solver.examples, lexicon, np.vstack([s.vectors for s in self.solver.shards]))
+        blend = few.blend(choice.held_out, lambda scores: calibrate(scores).calibration.brier)
+        return calibrate(blend.held_out)._replace(matches=blend.matches), dense + blend.dense
 
     def _choose_on_a_sample(self, costs: Sequence[float]) -> tuple[Choice, tuple[Any, Floats] | None]:
         examples = self.solver.examples
