@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from wordwell.catalog import load
 from wordwell.models.classifier import Classifier
 from wordwell.models.errors import InputError, TrainingError
 from wordwell.models.lexicon import Lexicon
 from wordwell.models.linear import LinearScorer
-from wordwell.models.loading import load_model
 from wordwell.models.machine import cpu_count
 from wordwell.models.model import Model, StrPath
 from wordwell.models.rows import QuantisedRows
@@ -90,6 +90,8 @@ def train_classifier(
     A list of labels for a text makes the model multi-label. `cost` is the SVM's C, chosen on held-out texts
     unless given; `alpha` is the smoothing of Naive Bayes, 1 unless given.
     """
+    if isinstance(class_weights, Mapping):  # Labels become strings, so 1 names the label "1".
+        class_weights = {str(label): weight for label, weight in class_weights.items()}
     settings = Settings(algorithm, alpha, cost, class_weights, target_precision, seed)
     _check_range("threads", threads, 1, 1024)
     if algorithm != "linear" and (vectors is not None or cost is not None):
@@ -97,7 +99,7 @@ def train_classifier(
     tokenizer = tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer(tokenizer, keep_case)
     lexicon = None if vectors is None else _own_copy(vectors)
     if not isinstance(data, str | os.PathLike):
-        labelled = from_memory(data, labels)
+        labelled = from_memory(data, labels, label_separator)
     elif labels is None:
         columns = [text_column] if isinstance(text_column, str) else text_column
         labelled = read_labelled(data, Layout(columns, label_column, label_separator, sheet, encoding))
@@ -150,7 +152,8 @@ def _own_copy(vectors: Model | StrPath) -> Lexicon:
     """What a text vector needs, at 8 bits a value, and no index or output layer."""
     from wordwell.models.vectors import WordVectors
 
-    lexicon = (vectors if isinstance(vectors, Model) else load_model(vectors)).expect(WordVectors).lexicon
+    model: Model = vectors if isinstance(vectors, Model) else load(vectors)
+    lexicon = model.expect(WordVectors).lexicon
     subwords = lexicon.subwords
     if isinstance(subwords, ListedSubwords) and not isinstance(subwords.rows, QuantisedRows):
         subwords = replace(subwords, rows=QuantisedRows.encode(subwords.rows))

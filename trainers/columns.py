@@ -7,6 +7,9 @@ from wordwell.trainers.progress import log
 from wordwell.trainers.tables import LABEL_NAMES, TEXT_NAMES, Table, fold, recurs
 
 _ROW_NUMBERS = ("id", "index", "no", "no.", "#", "번호", "column 1", "unnamed: 0")
+_NEVER_LABELS = ("id", "index", "번호", "label", "labels", "category", "라벨", "레이블", "분류")
+HEADER_WORDS = 3
+"""A longer cell reads as a text."""
 
 
 def choose_columns(table: Table, texts: Sequence[str] | None, label: str | None) -> tuple[list[str], str]:
@@ -42,6 +45,8 @@ def choose_columns(table: Table, texts: Sequence[str] | None, label: str | None)
 
 def choose_text_columns(table: Table, texts: Sequence[str] | None) -> list[str]:
     """For a table that need have no labels."""
+    if table.kind != "json" and len(table.columns) == 1 and not texts:
+        _check_lone_header(table)
     if _is_headerless(table, texts or ()):
         table.drop_header()
         if len(table.columns) == 2 and not texts:
@@ -50,6 +55,16 @@ def choose_text_columns(table: Table, texts: Sequence[str] | None) -> list[str]:
     if not chosen and len(table.columns) > 1:
         raise _missing(table, ["text"])
     return chosen or table.columns
+
+
+def _check_lone_header(table: Table) -> None:
+    """A short first text looks just like a header, and would get no result."""
+    (name,) = table.columns
+    if len(name.split()) <= HEADER_WORDS and not _has_usual_word(name):
+        raise InputError(
+            f"{table.name} starts with {name[:40]!r}, which may be a header or a text. Pass that name as "
+            "--text-column, or --text-column 1 if there is no header."
+        )
 
 
 def _missing(table: Table, roles: list[str]) -> InputError:
@@ -100,17 +115,41 @@ def _is_headerless(table: Table, named: Sequence[str]) -> bool:
         return all(name.isdecimal() and fold(name) not in names for name in named)
     if len(names.intersection(TEXT_NAMES + LABEL_NAMES)) > 1:
         return False
+    if any(_is_a_heading(table, column) for column in table.columns):
+        return False
     if recurs(first, table.head):
         return True
-    if any(word in TEXT_NAMES + LABEL_NAMES for name in names for word in name.split()):
-        return any(len(cell.split()) > 3 for cell in first)
+    if any(map(_has_usual_word, names)):
+        return any(len(cell.split()) > HEADER_WORDS for cell in first)
     if table.kind == "tabs" and len(first) > 1 and not "".join(first[2:]).strip():
         return len(first[1].split()) > 1 or not _holds_sentences(table, table.columns[1])
-    return any(len(cell.split()) > 3 for cell in first)
+    return any(len(cell.split()) > HEADER_WORDS for cell in first)
+
+
+def _has_usual_word(name: str) -> bool:
+    return any(word in TEXT_NAMES + LABEL_NAMES for word in fold(name).split())
+
+
+def _is_a_heading(table: Table, column: str) -> bool:
+    """Whether a first cell is plainly not data: a lone `label` or `id`, or a lone `text` above sentences."""
+    name, cells = fold(column), _cells(table, column)
+    if column in cells:
+        return False
+    if name in TEXT_NAMES:
+        return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
+    return name in _NEVER_LABELS
 
 
 def _by_content(table: Table) -> tuple[list[str], str]:
     """Of two unnamed columns the label is the first, unless the second is both shorter and less varied."""
     first, second = (_cells(table, column) for column in table.columns)
     swapped = len(set(second)) < len(set(first)) and len("".join(second)) < len("".join(first))
+    label, *others = (second if swapped else first) or [""]
+    if others and label not in others and 2 * len(set(others)) <= len(others):
+        log.warning(
+            "The first row of %s is read as data, yet no other has its label %r. If it is a header, name its "
+            "columns with --text-column and --label-column.",
+            table.name,
+            label[:40],
+        )
     return (["1"], "2") if swapped else (["2"], "1")

@@ -16,11 +16,13 @@ from wordwell.trainers.examples import Examples
 
 FEW_EXAMPLES = 50
 """Texts a label, on average."""
-MOST_CHARACTERS = 500_000
+MOST_CHARACTERS = 200_000
 """Each word of the examples is compared with each word of a text to classify."""
 SHRINKAGE = 2 / 3
 """How far the spread within labels is drawn toward a sphere."""
 CENTROID_GAINS = (0, 0.5, 1)
+MATCH_GAINS = (0, 1)
+"""Off or on."""
 
 
 class Blend(NamedTuple):
@@ -45,7 +47,7 @@ class FewShot:
     def blend(self, scores: Floats, loss: Callable[[Floats], float]) -> Blend:
         """Add to the SVM's held-out `scores` whatever lowers their loss most, which may be nothing."""
         near, matched = self._held_out()
-        tried = {(a, b): scores + a * near + b * matched for a, b in product(CENTROID_GAINS, (0, 1))}
+        tried = {(a, b): scores + a * near + b * matched for a, b in product(CENTROID_GAINS, MATCH_GAINS)}
         gain, use_matches = best = min(tried, key=lambda gains: loss(tried[gains]))
         matches = self._matches(np.ones(len(self.vectors), bool)) if use_matches else None
         return Blend(tried[best], gain * centroid_weights(self.vectors, self.examples.members), matches)

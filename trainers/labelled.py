@@ -24,6 +24,7 @@ Labels: TypeAlias = tuple[str, ...] | None
 Example: TypeAlias = tuple[int | str, str, Labels]
 
 _PREFIX = "__label__"
+_BARE_LABEL = re.compile(r"__label__[^,;|]+")
 _LEADING = re.compile(r"(?:\s*__label__\S+)+")
 _TRAILING = re.compile(r"(?<!\S)__label__\S+(?:\s+__label__\S+)*+\s*+")
 
@@ -47,14 +48,14 @@ def read_labelled(data: StrPath, layout: Layout) -> Labelled:
     if path != STDIN and path.is_dir():
         return usable(name, _from_folders(path, files, layout.encoding))
     with open_source(path, layout.encoding, layout.sheet) as source:
-        if _has_label_lines(source) and not (layout.text_columns or layout.label_column):
+        if has_label_lines(source) and not (layout.text_columns or layout.label_column):
             return usable(name, _from_label_lines(source.lines()))
         given = [*(layout.text_columns or ()), *filter(None, [layout.label_column])]
         usual = (*(() if layout.text_columns else TEXT_NAMES), *(() if layout.label_column else LABEL_NAMES))
         return usable(name, _from_table(source.table([*given, *usual]), layout))
 
 
-def from_memory(data: Iterable[Any], labels: Iterable[Any] | None) -> Labelled:
+def from_memory(data: Iterable[Any], labels: Iterable[Any] | None, separator: str | None = None) -> Labelled:
     missing = object()
 
     def examples() -> Iterator[Example]:
@@ -68,19 +69,20 @@ def from_memory(data: Iterable[Any], labels: Iterable[Any] | None) -> Labelled:
                 raise InputError("There must be as many labels as texts.", param="labels")
             if not isinstance(text, str) and not _is_missing(text):
                 raise InputError(f"Text {row} is {type(text).__name__}, not a string.", param="data")
-            yield row, text if isinstance(text, str) else "", _labels(label)
+            yield row, text if isinstance(text, str) else "", _labels(label, separator)
 
     return usable("The data", examples())
 
 
 def _is_missing(value: Any) -> bool:
     """None, or the NaN that pandas puts in an empty cell."""
-    return value is None or (isinstance(value, float) and math.isnan(value))
+    return value is None or (isinstance(value, float | np.floating) and math.isnan(value))
 
 
-def _labels(value: Any) -> Labels:
+def _labels(value: Any, separator: str | None = None) -> Labels:
     if isinstance(value, str):
-        return _one_label(value)
+        is_list = separator and value
+        return _labels([part.strip() for part in value.split(separator)]) if is_list else _one_label(value)
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
         return tuple(sorted({name for item in value for name in _labels(item) or ()}))
     return None if _is_missing(value) else (str(value),)
@@ -98,10 +100,8 @@ def _from_table(table: Table, layout: Layout) -> Iterator[Example]:
         text, value = joined_text(table, row, record, texts), record[label]
         if isinstance(value, list):
             names = _labels([as_text(item, table.name, row, label) for item in value])
-        elif (value := as_text(value, table.name, row, label)) and layout.label_separator:
-            names = _labels([part.strip() for part in value.split(layout.label_separator)])
         else:
-            names = _one_label(value)
+            names = _labels(as_text(value, table.name, row, label), layout.label_separator)
         is_header = table.kind != "json" and [*record.values()] == table.columns  # Repeated in joined files.
         if not is_header and (
             names or text.strip() or any(str(cell or "").strip() for cell in record.values())
@@ -117,23 +117,27 @@ def joined_text(table: Table, row: int, record: dict[str, Any], columns: Sequenc
     return "\n".join(" ".join(as_text(v, table.name, row, name) for v in values) for values, name in cells)
 
 
-def _has_label_lines(source: Source) -> bool:
-    lines = [line for line in source.head if line.strip()]
-    marked = sum(line.lstrip().startswith(_PREFIX) or line.split()[-1].startswith(_PREFIX) for line in lines)
-    return 2 * marked > len(lines) and content_suffix(source.path) != ".csv"
+def has_label_lines(source: Source) -> bool:
+    """In a file named .csv, `__label__x,text` is two cells."""
+    lines = [line.split() for line in source.head if line.strip()]
+    if content_suffix(source.path) == ".csv":
+        marked = sum(bool(_BARE_LABEL.fullmatch(words[0])) for words in lines)
+    else:
+        marked = sum(words[0].startswith(_PREFIX) or words[-1].startswith(_PREFIX) for words in lines)
+    return 2 * marked > len(lines)
+
+
+def split_label_line(line: str) -> tuple[str, Labels]:
+    """Labels stand at the start of a line, or else at its end. Anywhere else, `__label__x` is only text."""
+    found = _LEADING.match(line) or next((m for m in _TRAILING.finditer(line) if m.end() == len(line)), None)
+    if not found:
+        return line.strip(), None
+    names = _labels([word.removeprefix(_PREFIX) for word in found[0].split()])
+    return (line[: found.start()] + line[found.end() :]).strip(), names
 
 
 def _from_label_lines(lines: Iterable[str]) -> Iterator[Example]:
-    """Labels stand at the start of a line, or else at its end. Anywhere else, `__label__x` is only text."""
-    for row, line in enumerate(lines, 1):
-        found = _LEADING.match(line) or next(
-            (m for m in _TRAILING.finditer(line) if m.end() == len(line)), None
-        )
-        if found:
-            names = _labels([word.removeprefix(_PREFIX) for word in found[0].split()])
-            yield row, (line[: found.start()] + line[found.end() :]).strip(), names
-        elif line.strip():
-            yield row, line, None
+    return ((row, *split_label_line(line)) for row, line in enumerate(lines, 1) if line.strip())
 
 
 def _from_folders(root: Path, files: list[Path], encoding: str) -> Iterator[Example]:

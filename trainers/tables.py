@@ -248,12 +248,22 @@ def _under_header(name: str, kind: Literal["tabs", "cells"], rows: Iterator[Row]
     return Table(name, kind, list(columns), head[at], head[at + 1 :], rows)
 
 
+def _parse_json(text: str) -> Any:
+    """orjson rounds an integer past 64 bits, such as a long id, to a float. `json` is slower, and does not."""
+    value = orjson.loads(text)
+    for record in value if isinstance(value, list) else [value]:
+        for cell in record.values() if isinstance(record, dict) else ():
+            if isinstance(cell, float) and abs(cell) >= 2**63:
+                return json.loads(text)
+    return value
+
+
 def _json_rows(name: str, lines: Iterable[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            value = orjson.loads(line)
+            value = _parse_json(line)
         except orjson.JSONDecodeError as error:
             raise InputError(
                 f"{name}, row {number + error.lineno - 1 if line.count(chr(10)) > 1 else number}: this is "

@@ -15,6 +15,7 @@ from wordwell.models.foreign.text import HEAD, read_text, sample_lines
 
 _HEADER = re.compile(rb"\s*(\d{1,20})[ \t]+(\d{1,20})[ \t]*(?:\r?\n|\r|\Z)")
 _ENDS_IN_A_NUMBER = re.compile(rb"[-+]?(?:[\d.,]*\d[\d.,]*(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_FRACTION = re.compile(rb"[-+]?\d*\.\d+(?:e[-+]?\d+)?", re.IGNORECASE)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 _UNPACK = "Unpack it, and import the file inside."
@@ -55,6 +56,7 @@ def read_table(stream: ByteStream, options: ReadOptions) -> Table:
     lines = sample_lines(head[header.end() if header else 0 :])
     if header is None:
         _refuse_others(stream, head, lines)
+        _refuse_bare_numbers(stream, lines)
         return Table("GloVe text", *read_text(reader, None, 1), reader.repairs)
     stream.take(header.end(), "its header")
     reader.declared, dim = int(header[1]), int(header[2])
@@ -68,6 +70,17 @@ def _is_text(lines: list[bytes]) -> bool:
     ends = (line.rsplit(None, 1) for line in lines)
     numbered = sum(len(end) == 2 and bool(_ENDS_IN_A_NUMBER.fullmatch(end[1][:64])) for end in ends)
     return 2 * numbered >= len(lines)
+
+
+def _refuse_bare_numbers(stream: ByteStream, lines: list[bytes]) -> None:
+    """The first column would pass for the words."""
+    if len(lines) > 1 and sum(bool(_FRACTION.fullmatch(line.split()[0])) for line in lines) > 0.8 * len(
+        lines
+    ):
+        raise InputError(
+            f"{stream.name} holds numbers and no words, as the projector's vectors.tsv does. Put each word "
+            "before its numbers, for example with `paste metadata.tsv vectors.tsv`."
+        )
 
 
 def _refuse_others(stream: ByteStream, head: bytes, lines: list[bytes]) -> None:

@@ -1,17 +1,13 @@
 """Writing word vectors in the formats of other tools."""
 
 import logging
-import os
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import orjson
-from xopen import xopen
 
 from wordwell.models.arrays import Floats, Ints, blocks
 from wordwell.models.errors import InputError, OutputError
@@ -19,9 +15,11 @@ from wordwell.models.foreign.keys import shown
 from wordwell.models.foreign.neighbor_lists import neighbor_lines
 from wordwell.models.model import Model, StrPath
 from wordwell.models.vectors import WordVectors
+from wordwell.models.writing import STDOUT, check_outputs, whole_files
 
 Format = Literal["word2vec-text", "word2vec-binary", "glove", "projector", "neighbors"]
-STDOUT = Path("-")
+_BY_SUFFIX: dict[str, Format] = {".bin": "word2vec-binary", ".jsonl": "neighbors"}
+_PACKED = re.compile(r"\.(?:gz|bz2|xz|zst)$")
 
 # A byte-order mark that opens a file is not read as part of a word. The projector skips blank lines.
 _BREAKS_A_TABLE = re.compile("[ \t\n\v\f\r\0]|^\ufeff")
@@ -38,7 +36,7 @@ class Exported(NamedTuple):
 def export(
     model: Model,
     path: StrPath,
-    format: Format = "word2vec-text",
+    format: Format | None = None,
     *,
     limit: int | None = None,
     min_count: int | None = None,
@@ -49,10 +47,12 @@ def export(
 ) -> Exported:
     """Write the first `limit` words that were seen `min_count` times, compressed if `path` ends in .gz.
 
+    Unless given, `format` is word2vec-binary for .bin, neighbors for .jsonl, and otherwise word2vec-text.
     `neighbors` writes each word's `k` nearest, less those below `min_score` and, with `mutual`, those that do
     not have it among their own `k`. `projector` writes a folder, or two files if `path` ends in .tsv.
     """
     vectors = model.expect(WordVectors)
+    format = format or _format_named_by(Path(path).name)
     _check_options(format, k, min_score, mutual)
     files = _destinations(Path(path).expanduser(), format, force)
     ids = _chosen(vectors, limit, min_count)
@@ -66,6 +66,10 @@ def export(
     else:
         _write(files, [_table(vectors, ids, keys, format)])
     return Exported(files, ids.size, skipped)
+
+
+def _format_named_by(name: str) -> Format:
+    return _BY_SUFFIX.get(Path(_PACKED.sub("", name.lower())).suffix, "word2vec-text")
 
 
 def _check_options(format: str, k: int, min_score: float | None, mutual: bool) -> None:
@@ -146,32 +150,11 @@ def _destinations(path: Path, format: str, force: bool) -> list[Path]:
             if paired
             else [path / "vectors.tsv", path / "metadata.tsv"]
         )
-    for file in filter(Path.exists, files):
-        if not file.is_file():
-            raise OutputError(f"{file} is a folder or a device. Name a file, or - for standard output.")
-        if not force:
-            raise OutputError(f"{file} already exists. Choose another name, or replace it with --force.")
+    check_outputs(files, force)
     return files
 
 
 def _write(files: list[Path], contents: list[Iterable[bytes]]) -> None:
-    """No file takes its name until all are whole."""
-    if files == [STDOUT]:
-        sys.stdout.buffer.writelines(contents[0])
-        return
-    try:
-        files[0].parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".wordwell-", dir=files[0].parent) as folder:
-            for file, pieces in zip(files, contents, strict=True):
-                with xopen(Path(folder, file.name), "wb", threads=0) as sink:
-                    sink.writelines(pieces)
-                _sync(Path(folder, file.name))
-            for file in files:
-                Path(folder, file.name).replace(file)
-    except OSError as error:
-        raise OutputError(f"Cannot write {files[0]}: {error.strerror}.") from None
-
-
-def _sync(path: Path) -> None:
-    with path.open("ab") as file:
-        os.fsync(file.fileno())
+    with whole_files(files) as sinks:
+        for sink, pieces in zip(sinks, contents, strict=True):
+            sink.writelines(pieces)

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 
@@ -8,6 +9,7 @@ from sklearn import metrics
 import wordwell
 from tests.classification import LECTURE, planted
 from tests.command import refuse, succeed
+from wordwell.cli.classify_file import Question, classify_rows, open_rows
 from wordwell.cli.labelled_report import report_labelled
 
 
@@ -90,3 +92,38 @@ def test_the_report_matches_scikit_learn(model, tmp_path, capsys):
     assert sum(row["count"] for row in report["confusions"]) == round(200 * (1 - report["accuracy"]))
     report_labelled(classifier, data, **options, as_json=False)
     assert f"{report['macro_f1']:.4f}" in capsys.readouterr().out
+
+
+def texts_of(path, content, *columns):
+    path.write_text(content, "utf-8")
+    with open_rows(path, list(columns), None, "utf-8") as rows:
+        return [text for text, _ in rows.rows]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text,Date of the first contact\nhello there,May\nbook it,June\n"),
+        ("a.csv", "id,text,note\n1,hello there,x\n2,book it,note\n"),
+        ("a.csv", "customer_message\nhello there\nbook it\n"),
+        ("a.txt", "__label__hi hello there\nbook it __label__travel\n"),
+    ],
+)
+def test_neither_a_header_nor_a_label_is_taken_for_text(tmp_path, name, content):
+    assert texts_of(tmp_path / name, content) == ["hello there", "book it"]
+
+
+def test_a_short_first_text_is_not_lost_as_a_header(tmp_path):
+    with pytest.raises(wordwell.InputError, match="header or a text"):
+        texts_of(tmp_path / "a.csv", "재밌어요\n별로\n")
+    assert texts_of(tmp_path / "a.csv", "재밌어요\n별로\n", "1") == ["재밌어요", "별로"]
+    assert texts_of(tmp_path / "a.csv", "재밌어요\n별로\n", "재밌어요") == ["별로"]
+
+
+def test_long_ids_and_broken_arguments_reach_the_output(model, tmp_path):
+    (source := tmp_path / "in.jsonl").write_text(json.dumps({"id": 10**22 + 1, "text": "rain"}))
+    question, out = Question(wordwell.load(model), 1, None, False), tmp_path / "new" / "out.jsonl.gz"
+    for data, field, value in (source, "id", 10**22 + 1), (["rain \udcff"], "text", "rain \udcff"):
+        with open_rows(data, None, None, "utf-8") as rows:
+            classify_rows(question, rows, out, as_csv=False, force=True)
+        assert json.loads(gzip.decompress(out.read_bytes()))[field] == value

@@ -51,3 +51,13 @@ def test_a_trained_classifier_is_compressed_and_scored(tmp_path):
     assert report["weights"] < report["weights_before"]
     assert report["accuracy"] == report["accuracy_before"] == 1
     assert 0.5 < report["agreement_on_made_up_texts"] < 1  # Chance is 0.2.
+
+
+def test_compress_reads_labelled_texts_as_training_did(tmp_path):
+    rows = [("rain", "wet"), ("snow", "wet|cold"), ("frost", "cold")] * 20
+    (tmp_path / "a.csv").write_text("sky,feel\n" + "".join(f"{x} {n},{y}\n" for n, (x, y) in enumerate(rows)))
+    columns = {"text_column": "sky", "label_column": "feel"}
+    wordwell.train_classifier(tmp_path / "a.csv", label_separator="|", **columns).save(tmp_path / "full")
+    options = "--labelled", tmp_path / "a.csv", "--text-column", "sky", "--label-column", "feel", "--json"
+    report = json.loads(succeed("compress", tmp_path / "full", "--out", tmp_path / "small", *options).stdout)
+    assert report["accuracy_before"] == 1

@@ -247,3 +247,17 @@ def test_clinc150_reaches_the_svms_accuracy(data):
     model = wordwell.train_classifier(data / "classify/clinc150/train.tsv")
     tests = read_labelled(data / "classify/clinc150/test.tsv", Layout())
     assert accuracy(model, [(x, y) for x, (y,) in zip(tests.texts, tests.labels, strict=True)]) > 0.923
+
+
+def test_options_mean_the_same_for_data_in_memory():
+    texts, numbers = ["good film", "bad film", "great fun", "dull plot"], np.array([1, 0, 1, np.nan], "f4")
+    assert wordwell.train_classifier(texts, numbers).labels == ["0.0", "1.0"]
+    assert wordwell.train_classifier(texts, ["a|b", "b"] * 2, label_separator="|").labels == ["a", "b"]
+    model = wordwell.train_classifier(texts, [1, 0, 1, 0], class_weights={1: 3}, vectors="en")
+    assert model.training["settings"]["class_weights"] == {"1": 3}
+    assert model.describe()["vectors"]["words"] == len(wordwell.load("en"))
+
+
+def test_a_matrix_of_flags_is_not_taken_for_labels():
+    with pytest.raises(InputError, match="a flag for each class"):
+        wordwell.train_classifier(["a b", "c d", "e f"], np.eye(3, dtype=int))

@@ -52,6 +52,7 @@ FORMS = {
     "spaced.csv": "text, label\n" + delimited([(x, f" {y}") for x, y in BROKEN]),
     "joined.csv": delimited(BROKEN[:3]) + "\n" + delimited(BROKEN[3:]),
     "one-usual-name.csv": delimited(BROKEN, ("complaint", "label")),
+    "long-name.csv": delimited(BROKEN, ("What did the customer say?", "label")),
     "packed.csv.gz": gzip.compress(delimited(BROKEN).encode()),
     "lines.jsonl": "".join(json.dumps({"Label": y, "text": x}) + "\n\n" for x, y in BROKEN),
     "array.json": json.dumps([{"label": y, "text": x} for x, y in BROKEN], indent=1),
@@ -63,6 +64,7 @@ ONE_LINE_FORMS = {
     "bare-trailing.tsv": "".join(f"{y}\t{x}\t\n" for x, y in ROWS),
     "unquoted.tsv": "label\ttext\n" + "".join(f"{y}\t{x}\n" for x, y in ROWS),
     "fasttext.txt": "".join(f"__label__{y} {x}\n" for x, y in ROWS),
+    "fasttext.csv": "".join(f"__label__{y} {x}\n" for x, y in ROWS),
     "label-last.txt": "".join(f"{x} __label__{y}\n" for x, y in ROWS),
 }
 
@@ -84,6 +86,11 @@ def test_what_a_spreadsheet_writes_is_read_back(tmp_path_factory, texts, delimit
 def test_labels_that_look_like_column_names_are_data(tmp_path):
     rows = [("is it?", "question"), ("it is", "comment"), ("why", "question"), ("text", "comment")]
     assert read(tmp_path, "a.tsv", "".join(f"{y}\t{x}\n" for x, y in rows)) == rows
+
+
+def test_a_first_row_that_may_be_a_header_is_pointed_out(tmp_path, caplog):
+    assert len(read(tmp_path, "a.tsv", "kind\tcustomer words\n" + "a\tone two\nb\tthree four\n" * 2)) == 5
+    assert "no other has its label 'kind'" in caplog.text
 
 
 def test_a_spreadsheet_with_a_title_and_several_sheets(tmp_path):

@@ -63,6 +63,7 @@ def classify(
     """Classify texts, or every row of a file."""
     from wordwell.app.answers import classification
     from wordwell.cli import classify_file as files
+    from wordwell.trainers.files import content_suffix
     from wordwell.trainers.tables import JSON
 
     classifier = _load(model)
@@ -73,7 +74,7 @@ def classify(
     if not texts and source is None and sys.stdin.isatty():
         raise InputError("There is nothing to classify. Give texts as arguments, or a file with --input.")
     if form is None and (out or not texts):
-        form = Format.JSONL if as_json or (out and out.suffix.lower() in JSON) else Format.CSV
+        form = Format.JSONL if as_json or (out and content_suffix(out) in JSON) else Format.CSV
     question = files.Question(
         classifier, (1 if form == "csv" else 3) if k is None else k, min_confidence, explain
     )

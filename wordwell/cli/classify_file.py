@@ -2,23 +2,24 @@
 
 import csv
 import io
+import json
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from wordwell.app.answers import classification
 from wordwell.models.classifier import Classification, Classifier
 from wordwell.models.errors import InputError, OutputError
+from wordwell.models.writing import STDOUT, check_outputs, whole_files
 from wordwell.trainers.columns import choose_text_columns
-from wordwell.trainers.files import COMPRESSED, content_suffix, list_files
-from wordwell.trainers.labelled import joined_text
+from wordwell.trainers.files import content_suffix, list_files
+from wordwell.trainers.labelled import has_label_lines, joined_text, split_label_line
 from wordwell.trainers.progress import log, stage
 from wordwell.trainers.tables import (
     DELIMITED,
@@ -72,6 +73,11 @@ def open_rows(
     if list_files([data]) != [data.expanduser()]:
         raise InputError(f"{data} is a folder. Give one file with --input.")
     with open_source(data.expanduser(), encoding, sheet) as source:
+        if not text_columns and has_label_lines(source):
+            parts = map(split_label_line, source.lines())
+            rows = ((text, {"text": text, "label": "|".join(names or ())}) for text, names in parts)
+            yield Rows(["text", "label"], rows)
+            return
         if not text_columns and not looks_structured(data, "".join(source.head)):
             yield _plain(line.rstrip("\r\n") for line in source.lines())
             return
@@ -89,7 +95,7 @@ def _plain(texts: Iterable[str]) -> Rows:
 
 def classify_rows(question: Question, rows: Rows, out: Path | None, *, as_csv: bool, force: bool) -> None:
     done = unanswered = 0
-    with _output(out, force) as file, stage("Classifying", unit="rows") as progress:
+    with whole_files(_destination(out, force)) as (file,), stage("Classifying", unit="rows") as progress:
         if as_csv:
             # The byte-order mark tells Excel that this is UTF-8.
             header = _csv([[*rows.columns, *_beside(rows.columns, _result_columns(question))]])
@@ -133,8 +139,15 @@ def _json_lines(pairs: Iterable[tuple[dict[str, Any], Classification]]) -> bytes
         if (columns := tuple(cells)) not in names_for:
             names_for[columns] = _beside(columns, Classification._fields)
         fields = dict(zip(names_for[columns], classification(result).values(), strict=True))
-        lines.append(orjson.dumps(cells | fields, option=orjson.OPT_APPEND_NEWLINE))
+        lines += _json(cells | fields), b"\n"
     return b"".join(lines)
+
+
+def _json(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:  # An integer past 64 bits, or an argument that was not UTF-8.
+        return json.dumps(value, separators=(",", ":")).encode()
 
 
 def _result_columns(question: Question) -> list[str]:
@@ -174,31 +187,13 @@ def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
 def _inert(cell: Any) -> str:
     """An apostrophe keeps a spreadsheet from running a cell as a formula. Plain numbers need none."""
     if not isinstance(cell, str):
-        return "" if cell is None else orjson.dumps(cell).decode()
+        return "" if cell is None else _json(cell).decode()
     return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-@contextmanager
-def _output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
-    """A file appears only once it is whole, so a failure leaves the old one."""
-    if path is None or path == Path("-"):
-        yield sys.stdout.buffer
-        return
-    if path.suffix.lower() in (*SPREADSHEETS, *COMPRESSED, ".tsv"):
-        raise OutputError(
-            f"Results are written as plain CSV or JSON Lines, not {path.suffix}. Excel opens .csv."
-        )
-    if path.exists() and not path.is_file():
-        raise OutputError(f"{path} is not a file. Give --out the name of one.")
-    if path.exists() and not force:
-        raise OutputError(f"{path} already exists. Choose another name, or replace it with --force.")
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+def _destination(out: Path | None, force: bool) -> list[Path]:
+    files = [(out or STDOUT).expanduser()]
+    check_outputs(files, force)
+    if (suffix := content_suffix(files[0])) in (*SPREADSHEETS, ".tsv"):
+        raise OutputError(f"Results are written as CSV or JSON Lines, not {suffix}. Excel opens .csv.")
+    return files

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from wordwell.cli.classify import SheetOption, TextColumnsOption
 from wordwell.cli.console import (
+    EncodingOption,
     ForceOption,
     JsonOption,
     ModelArgument,
@@ -76,8 +78,11 @@ def export(
         ),
     ],
     format: Annotated[
-        str, typer.Option(help="word2vec-text, word2vec-binary, glove, projector or neighbors.")
-    ] = "word2vec-text",
+        str | None,
+        typer.Option(
+            help="word2vec-text (default), word2vec-binary (.bin), glove, projector or neighbors (.jsonl)."
+        ),
+    ] = None,
     limit: LimitOption = None,
     min_count: Annotated[int | None, typer.Option(help="Keep the words seen this often.")] = None,
     k: Annotated[int, typer.Option("-k", "--k", help="neighbors: how many a word.")] = 10,
@@ -90,12 +95,13 @@ def export(
     """Write word vectors for another tool, or every word's neighbours as JSON Lines."""
     from wordwell.catalog import load
     from wordwell.models.foreign import export as writer
+    from wordwell.models.writing import STDOUT
 
     options: dict[str, Any] = {"k": k, "min_score": min_score, "mutual": mutual, "force": force}
     done = writer.export(
         load(model), out, cast("Format", format), limit=limit, min_count=min_count, **options
     )
-    if out != writer.STDOUT:
+    if out != STDOUT:
         print(printable(f"Wrote {done.words:,} words to {' and '.join(map(str, done.files))}."))
 
 
@@ -113,20 +119,34 @@ def compress(
         Path | None,
         typer.Option(metavar="FILE", help="Labelled texts on which to compare a classifier's accuracy."),
     ] = None,
+    text_column: TextColumnsOption = None,
+    label_column: Annotated[str | None, typer.Option(metavar="NAME", help="The column of labels.")] = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = "utf-8",
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Make word vectors or a classifier smaller, and print what that cost in quality."""
     from wordwell.catalog import load
+    from wordwell.cli.labelled_report import read_tests
+    from wordwell.models.classifier import Classifier
     from wordwell.models.saving import check_destination
+    from wordwell.trainers.assessment import assess
     from wordwell.trainers.compress import compress as shrink
+    from wordwell.trainers.labelled import Layout
 
     check_destination(out, force=force)
-    full = load(model)
+    full, layout = load(model), Layout(text_column, label_column, None, sheet, encoding)
+    tests = read_tests(full.expect(Classifier), labelled, layout) if labelled else None
     small = shrink(
         full, max_mb=max_mb, bits=cast("Bits", bits), max_words=max_words, context_words=context_words
     )
-    report = small.training["compression"] | (_accuracies(full, small, labelled) if labelled else {})
+    report = dict(small.training["compression"])
+    if tests:
+        report |= {
+            "accuracy_before": assess(full, tests)["accuracy"],
+            "accuracy": assess(small, tests)["accuracy"],
+        }
     report |= {"bytes_before": full.stored.size, "bytes": _save(small, out, force)}
     if as_json:
         print_json(report)
@@ -135,16 +155,6 @@ def compress(
             f"Compressed {report.pop('bytes_before') / 1e6:,.2f} MB to {report.pop('bytes') / 1e6:,.2f} MB."
         )
         print_table(["quality", "value"], [(n.replace("_", " "), v) for n, v in report.items()], title=title)
-
-
-def _accuracies(full: "Model", small: "Model", labelled: Path) -> dict[str, float]:
-    from wordwell.models.classifier import Classifier
-    from wordwell.trainers.assessment import assess
-    from wordwell.trainers.labelled import Layout, read_labelled
-
-    models = {"accuracy_before": full.expect(Classifier), "accuracy": small.expect(Classifier)}
-    data = read_labelled(labelled, Layout())
-    return {name: assess(model, data)["accuracy"] for name, model in models.items()}
 
 
 def _save(model: "Model", out: Path, force: bool) -> int:

@@ -1,10 +1,12 @@
 """What `wordwell evaluate --labelled` prints."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from wordwell.cli.console import print_json, print_table
 from wordwell.models.classifier import Classifier
 from wordwell.trainers.assessment import assess
+from wordwell.trainers.examples import Labelled
 from wordwell.trainers.labelled import Layout, read_labelled
 
 _MEASURES = {
@@ -14,6 +16,12 @@ _MEASURES = {
     "answered": "share answered",
     "accuracy_when_answered": "accuracy when answered",
 }
+
+
+def read_tests(model: Classifier, path: Path, layout: Layout) -> Labelled:
+    """Cells with several labels are split as they were in training."""
+    separator = model.training.get("data", {}).get("label_separator")
+    return read_labelled(path, replace(layout, label_separator=separator))
 
 
 def report_labelled(
@@ -26,11 +34,7 @@ def report_labelled(
     encoding: str,
     as_json: bool,
 ) -> None:
-    """Cells with several labels are split as they were in training."""
-    separator = model.training.get("data", {}).get("label_separator")
-    report = assess(
-        model, read_labelled(path, Layout(text_columns, label_column, separator, sheet, encoding))
-    )
+    report = assess(model, read_tests(model, path, Layout(text_columns, label_column, None, sheet, encoding)))
     if as_json:
         print_json(report)
         return

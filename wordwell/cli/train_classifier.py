@@ -61,7 +61,6 @@ def classifier(
     as_json: JsonOption = False,
 ) -> None:
     """Train a text classifier, and print its accuracy on held-out rows."""
-    from wordwell.catalog import load
     from wordwell.models.saving import check_destination
     from wordwell.models.tokenizer import Tokenizer
     from wordwell.trainers.classifier import train_classifier
@@ -73,7 +72,7 @@ def classifier(
         algorithm=algorithm.value,
         alpha=alpha,
         cost=cost,
-        vectors=None if vectors is None else load(vectors),
+        vectors=vectors,
         class_weights=_class_weights(class_weight or ()),
         target_precision=target_precision,
         tokenizer=Tokenizer(tokenizer, keep_case),  # type: ignore[arg-type]

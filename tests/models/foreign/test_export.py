@@ -87,3 +87,17 @@ def test_a_failed_export_leaves_the_old_file(model, tmp_path, monkeypatch):
         wordwell.export(model, tmp_path / "v.txt.gz", force=True)
     assert [file.name for file in tmp_path.iterdir()] == ["v.txt.gz"]
     assert len(KeyedVectors.load_word2vec_format(tmp_path / "v.txt.gz")) == 6
+
+
+def test_a_name_is_not_given_to_another_format(model, tmp_path):
+    wordwell.export(model, tmp_path / "v.bin.gz")
+    theirs = KeyedVectors.load_word2vec_format(tmp_path / "v.bin.gz", binary=True)
+    np.testing.assert_array_equal(theirs["w1"], model.vector("w1"))
+    with pytest.raises(OutputError, match="zip"):
+        wordwell.export(model, tmp_path / "v.zip")
+
+
+def test_the_projectors_numbers_are_not_imported_as_words(model, tmp_path):
+    numbers, _ = wordwell.export(model, tmp_path, "projector").files
+    with pytest.raises(wordwell.InputError, match="no words"):
+        wordwell.import_model(numbers)
