@@ -134,7 +134,7 @@ def _beside(columns: Iterable[str], names: Iterable[str]) -> list[str]:
 
 def _json_lines(pairs: Iterable[tuple[dict[str, Any], Classification]]) -> bytes:
     names_for: dict[tuple[str, ...], list[str]] = {}
-    lines = []
+    lines: list[bytes] = []
     for cells, result in pairs:
         if (columns := tuple(cells)) not in names_for:
             names_for[columns] = _beside(columns, Classification._fields)
