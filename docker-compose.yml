@@ -1,6 +1,7 @@
 # docker compose up                    The starters and your own models, at http://127.0.0.1:8000
 # docker compose run --rm trainer train fasttext corpus.txt --out /models/mine
 # docker compose --profile scale up    Also several replicas behind nginx, at http://127.0.0.1:8080
+# docker compose --profile cluster up  Also a Dask scheduler and workers: see docs/clusters.md
 # The variables are described in docs/deployment.md.
 
 x-wordwell: &wordwell
@@ -28,13 +29,27 @@ x-server: &server
   logging: &logging
     driver: local  # Rotates, which the default driver does not.
 
+x-cluster-image: &cluster-image
+  build:
+    context: .
+    args:
+      EXTRAS: cluster ${EXTRAS:-}
+  networks: [cluster]
+
+x-dask: &dask
+  <<: [*cluster-image, *wordwell]
+  profiles: [cluster]
+  entrypoint: [dask]
+  healthcheck:
+    disable: true
+
 services:
   api:
     <<: *server
     ports:
       - ${BIND:-127.0.0.1}:${PORT:-8000}:8000
 
-  trainer:
+  trainer: &trainer
     <<: *wordwell
     profiles: [train]
     command: [--help]
@@ -70,7 +85,36 @@ services:
     restart: unless-stopped
     logging: *logging
 
+  scheduler:
+    <<: *dask
+    command: [scheduler, --host, scheduler, --no-dashboard, --dashboard-address, "127.0.0.1:0"]
+    tmpfs: [/tmp]
+
+  worker:
+    <<: *dask
+    command: [worker, "tcp://scheduler:8786", --no-dashboard, --dashboard-address, "127.0.0.1:0", --memory-limit, "0"]
+    volumes:
+      - ${DATA:-.}:/data:ro
+      - cluster-tmp:/tmp
+    depends_on: [scheduler]
+    deploy:
+      replicas: ${DASK_WORKERS:-2}
+    restart: unless-stopped
+
+  cluster-trainer:
+    <<: [*cluster-image, *trainer]
+    profiles: [cluster-train]
+    volumes:
+      - ${DATA:-.}:/data:ro
+      - ${MODELS:-models}:/models
+      - cluster-tmp:/tmp  # The work folder that it shares with the workers.
+
+networks:
+  cluster:
+    internal: true  # Dask runs the code of anyone who reaches it, so no port is published.
+
 volumes:
+  cluster-tmp:
   models:
   server-tmp:
   trainer-tmp:

@@ -52,7 +52,7 @@ class Cooccurrences:
         return np.asarray(self.matrix[[self._id(word)]].toarray()[0])
 
     def _id(self, word: str) -> int:
-        for key in (word, self.tokenizer.normalize(word)):
+        for key in (word, self.tokenizer.normalize(word), " ".join(self.tokenizer(word))):
             if (found := self.words.find(key)) >= 0:
                 return found
         raise UnknownWordError(

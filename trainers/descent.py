@@ -7,13 +7,19 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from wordwell.models.arrays import Doubles, Floats
-from wordwell.models.errors import TrainingError
+from wordwell.models.errors import InputError, TrainingError
 from wordwell.trainers.checkpoint import Checkpoint
 from wordwell.trainers.progress import log, stage
 from wordwell.trainers.settings import DescentSettings
 
 LARGEST_VALUE = 1e4
 """No sound training comes near this."""
+DURABLE_SECONDS = 20
+"""After a round this long, waiting for its checkpoint to reach the disk is a small cost."""
+
+
+class DivergedError(TrainingError):
+    pass
 
 
 class Step(NamedTuple):
@@ -46,7 +52,7 @@ class Learner(Protocol):
 def descend(learner: Learner, settings: DescentSettings, checkpoint: Checkpoint | None) -> list[float | None]:
     """Train, and return each epoch's mean loss."""
     assert settings.epochs is not None
-    losses = checkpoint.restore(learner.state) if checkpoint and settings.resume else []
+    losses = checkpoint.restore(learner.state, settings.resume) if checkpoint else []
     plan = [(epoch, round) for epoch in range(settings.epochs) for round in range(learner.rounds(epoch))]
     remaining = plan[len(losses) :]
     if losses:
@@ -54,7 +60,7 @@ def descend(learner: Learner, settings: DescentSettings, checkpoint: Checkpoint 
     done, started = 0, time.monotonic()
     with stage("Training", (settings.epochs - remaining[0][0]) * learner.work, learner.unit) as advance:
         for epoch, number in remaining:
-            loss = np.zeros(2)
+            loss, begun = np.zeros(2), time.monotonic()
             for step in learner.train(epoch, number):
                 done, loss = done + step.work, loss + step.loss
                 if loss[1] >= 100 and not loss[0] / loss[1] <= learner.worst_loss:
@@ -65,9 +71,13 @@ def descend(learner: Learner, settings: DescentSettings, checkpoint: Checkpoint 
             if not np.isfinite(loss[0]) or (last and not all(map(_is_sound, learner.state.values()))):
                 raise _diverged(settings, epoch)
             if checkpoint and not last:
-                checkpoint.save(learner.state, losses)
+                checkpoint.save(learner.state, losses, durable=time.monotonic() - begun > DURABLE_SECONDS)
     totals = np.zeros((settings.epochs, 2))
     np.add.at(totals, [epoch for epoch, _ in plan], losses)
+    if settings.lr and not totals[:, 1].any():
+        raise InputError(
+            "Subsampling left no two words together to train on. Raise --sample, or set it to 0."
+        )
     means = [round(float(loss / count), 5) if count else None for loss, count in totals]
     seconds = time.monotonic() - started
     log.info(
@@ -84,9 +94,9 @@ def _is_sound(array: Floats) -> bool:
     return bool(array.min() > -LARGEST_VALUE and array.max() < np.inf)
 
 
-def _diverged(settings: DescentSettings, epoch: int) -> TrainingError:
-    return TrainingError(
+def _diverged(settings: DescentSettings, epoch: int) -> DivergedError:
+    return DivergedError(
         f"Training diverged in epoch {epoch + 1}: the learning rate {settings.lr:g} is too high for this text. "
-        "Lower --lr, or leave it out. No model was saved.",
+        "Lower --lr. No model was saved.",
         param="lr",
     )

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import BinaryIO, TextIO, cast
 from xopen import xopen
 
 from wordwell.models.errors import InputError
+from wordwell.models.folder import DATA_FILE, MANIFEST
 from wordwell.models.model import StrPath
 
 STDIN = Path("-")
@@ -27,14 +29,16 @@ def content_suffix(path: Path) -> str:
 
 
 def list_files(sources: Iterable[StrPath]) -> list[Path]:
-    """The named files, and those under named folders in order of name. Hidden ones there are left out."""
+    """The named files, and those under named folders in order of name. Hidden ones and models are left out."""
     files = []
-    for source in (Path(source).expanduser() for source in sources):
+    for source in map(_as_path, sources):
         if source != STDIN and source.is_dir():
             inside = [
                 path
                 for path in sorted(source.rglob("*"))
-                if path.is_file() and not any(map(_is_hidden, path.relative_to(source).parts))
+                if path.is_file()
+                and not _in_a_model(path)
+                and not any(map(_is_hidden, path.relative_to(source).parts))
             ]
             if not inside:
                 raise InputError(f"The folder {source} is empty: there are no files in it.")
@@ -46,6 +50,17 @@ def list_files(sources: Iterable[StrPath]) -> list[Path]:
                 f"{str(source)[:200]} does not exist. Give a file, a folder, or - for standard input."
             )
     return files
+
+
+def _as_path(source: object) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"{source!r:.60} is not a path.")
+    return Path(source).expanduser()
+
+
+def _in_a_model(path: Path) -> bool:
+    names = [entry.name for entry in path.parent.iterdir()] if path.name == MANIFEST else [path.name]
+    return any(map(DATA_FILE.fullmatch, names))
 
 
 def _is_hidden(name: str) -> bool:

@@ -29,7 +29,7 @@ def train(job: Job, settings: GloveSettings) -> Trained:
             state[f"{side}s"][known % STRIPES, known // STRIPES, :dim] = job.earlier.rows[:] / 2
     losses = descend(_learner(job, settings, state), settings, job.checkpoint)
     words, contexts = (state[side][ids % STRIPES, ids // STRIPES, :dim] for side in ("words", "contexts"))
-    return Trained(choose_embedding(words, contexts, job.corpus.counts, settings), facts={"loss": losses})
+    return Trained(choose_embedding(words, contexts, job.counts, settings), facts={"loss": losses})
 
 
 def _new_side(count: int, dim: int, random: np.random.Generator) -> tuple[Floats, Floats]:

@@ -1,15 +1,19 @@
 """What a training method is given, and what it gives back."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from wordwell.models.arrays import Floats
+import numpy as np
+
+from wordwell.models.arrays import Floats, Ints
 from wordwell.models.context import Layers
 from wordwell.models.ngrams import NgramScheme
 from wordwell.models.vectors import WordVectors
 from wordwell.trainers.checkpoint import Checkpoint
 from wordwell.trainers.corpus import Corpus
 from wordwell.trainers.parallel import Threads
+from wordwell.trainers.reading import earlier_counts
 
 if TYPE_CHECKING:
     from wordwell.trainers.cluster import Cluster
@@ -24,6 +28,12 @@ class Job:
     earlier: WordVectors | None
     """The model that training goes on from."""
     cluster: "Cluster | None"
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Of each word, in this text and in the earlier model's."""
+        prior = earlier_counts(self.earlier)
+        return np.asarray(self.corpus.counts + [prior.get(word, 0) for word in self.corpus.words])
 
 
 @dataclass(frozen=True)

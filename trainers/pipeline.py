@@ -1,5 +1,6 @@
 """The steps that every vector method shares, from the first checks to the saved model."""
 
+import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -8,21 +9,21 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from wordwell.models.errors import InputError, TrainingError
-from wordwell.models.loading import load_model
 from wordwell.models.machine import cpu_count, memory_bytes
-from wordwell.models.model import Model
 from wordwell.models.ngrams import HANGUL, NgramScheme
 from wordwell.models.saving import check_destination
 from wordwell.models.subwords import ListedSubwords
 from wordwell.models.vectors import WordVectors
 from wordwell.models.vocabulary import Vocabulary
-from wordwell.trainers.checkpoint import Checkpoint, checkpoint_path
+from wordwell.trainers.checkpoint import Checkpoint, checkpoint_path, stored_identity
+from wordwell.trainers.continuing import earlier_model, inherited
 from wordwell.trainers.corpus import Corpus
+from wordwell.trainers.descent import DivergedError
 from wordwell.trainers.job import Job, Trained
 from wordwell.trainers.ngram_groups import DEFAULT_SCHEME
 from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import log, stage
-from wordwell.trainers.reading import earlier_counts, read_corpus
+from wordwell.trainers.reading import read_corpus
 from wordwell.trainers.settings import DescentSettings, TextSize, VectorSettings
 from wordwell.trainers.texts import CorpusSource
 
@@ -38,30 +39,51 @@ TABLES = {"word2vec": 3, "fasttext": 4, "glove": 3, "lsa": 2}
 
 
 def train_vectors(
-    source: CorpusSource, settings: Settings, method: Callable[[Job, Settings], Trained]
+    source: CorpusSource, given: Settings, method: Callable[[Job, Settings], Trained]
 ) -> WordVectors:
-    if settings.out:
-        check_destination(settings.out, force=settings.force)
-    _check_resumable(settings)
-    earlier = _earlier_model(settings)
-    with _cluster(settings) as cluster:
-        corpus = read_corpus(source, settings, earlier, cluster)
+    if given.out:
+        check_destination(given.out, force=given.force)
+    _check_resumable(given)
+    earlier = earlier_model(given)
+    with _cluster(given) as cluster:
+        corpus = read_corpus(source, given, earlier, cluster)
         _check_trainable(corpus)
-        settings = _scaled(settings, corpus, earlier)
+        settings = _scaled(given, corpus, earlier)
         _check_room(settings, corpus)
-        checkpoint = _checkpoint(settings, corpus, earlier)
         count = cpu_count() if cluster else settings.threads or cpu_count()
         count = min(count, corpus.ids.size // TOKENS_PER_THREAD + 1)
         with Threads(count) as threads, threadpool_limits(1):  # BLAS's own threads would change the rounding.
-            job = Job(corpus, _scheme(settings, earlier), threads, checkpoint, earlier, cluster)
-            model = _assemble(job, settings, method(job, settings))
+            job = Job(corpus, _scheme(settings, earlier), threads, None, earlier, cluster)
+            for attempt in (attempts := _attempts(given, settings)):
+                job = replace(job, checkpoint=_checkpoint(attempt, corpus, earlier))
+                try:
+                    model = _assemble(job, attempt, method(job, attempt))
+                    break
+                except DivergedError:
+                    if attempt is attempts[-1]:
+                        raise
+                    log.info("Training diverged. Starting again at a quarter of the learning rate.")
     if settings.out:
         with stage("Saving"):
             model.save(settings.out, force=settings.force)
         log.info("Saved %s words of %d dimensions to %s.", f"{len(model):,}", model.dim, settings.out)
-    if checkpoint:
-        checkpoint.remove()
+    if job.checkpoint:
+        job.checkpoint.remove()
     return model
+
+
+def _attempts(given: Settings, settings: Settings) -> list[Settings]:
+    """A learning rate that the user did not choose backs off if it diverges, as it can on very repetitive text."""
+    if not isinstance(settings, DescentSettings) or settings.lr is None or given.recorded()["lr"] is not None:
+        return [settings]
+    rates = [settings.lr / 4**retry for retry in range(4)]
+    reached = (
+        stored_identity(checkpoint_path(settings.out)).get("lr") if settings.out and settings.resume else None
+    )
+    first = rates.index(reached) if reached in rates else 0
+    return [
+        replace(settings, lr=rate, resume=settings.resume and rate == rates[first]) for rate in rates[first:]
+    ]
 
 
 def _cluster(settings: VectorSettings) -> "AbstractContextManager[Cluster | None]":
@@ -86,16 +108,6 @@ def _check_resumable(settings: VectorSettings) -> None:
             )
 
 
-def _earlier_model(settings: VectorSettings) -> WordVectors | None:
-    if not isinstance(settings, DescentSettings) or settings.start_from is None:
-        return None
-    given = settings.start_from
-    earlier = (given if isinstance(given, Model) else load_model(given)).expect(WordVectors)
-    if settings.dim not in (None, earlier.dim):
-        raise InputError(f"The --from model has {earlier.dim} dimensions, so --dim cannot be {settings.dim}.")
-    return earlier
-
-
 def _check_trainable(corpus: Corpus) -> None:
     if len(corpus.words) < 2 or corpus.kept_tokens == corpus.texts:
         raise InputError(
@@ -105,19 +117,22 @@ def _check_trainable(corpus: Corpus) -> None:
 
 
 def _scaled(given: Settings, corpus: Corpus, earlier: WordVectors | None) -> Settings:
-    settings = replace(given, min_count=corpus.min_count, dim=earlier.dim if earlier else given.dim)
+    settings = replace(inherited(given, earlier), min_count=corpus.min_count)
     hangul = sum(
         count for word, count in zip(corpus.words, corpus.counts.tolist(), strict=True) if HANGUL.match(word)
     )
     korean = 2 * hangul > corpus.kept_tokens and corpus.tokenizer.kind != "kiwi"
     settings = settings.scaled(TextSize(corpus.kept_tokens, len(corpus.words), korean))
     before = given.recorded()
-    chosen = [
-        f"--{name.replace('_', '-')} {v}" for name, v in settings.recorded().items() if v != before[name]
-    ]
+    chosen = [_as_option(name, v) for name, v in settings.recorded().items() if v != before[name]]
     if chosen:
         log.info("Settings chosen for this corpus: %s", " ".join(chosen))
     return replace(settings, tokenizer=corpus.tokenizer.kind, keep_case=corpus.tokenizer.keep_case)
+
+
+def _as_option(name: str, value: object) -> str:
+    flag = name.replace("_", "-")
+    return f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag} {value}"
 
 
 def _check_room(settings: VectorSettings, corpus: Corpus) -> None:
@@ -136,11 +151,14 @@ def _checkpoint(settings: VectorSettings, corpus: Corpus, earlier: WordVectors |
     if settings.out is None or not isinstance(settings, DescentSettings):
         return None
     identity = {"method": settings.method, "text": corpus.checksum(), "from": _version(earlier)}
+    identity["scheduler"] = "given" if settings.scheduler else "left out"
     return Checkpoint(checkpoint_path(settings.out), identity | settings.recorded())
 
 
 def _version(model: WordVectors | None) -> str | None:
-    return model.stored.version if model and model.stored else None
+    if model is None:
+        return None
+    return model.stored.version if model.stored else f"{zlib.crc32(model.rows[:1000].tobytes()):08x}"
 
 
 def _scheme(settings: VectorSettings, earlier: WordVectors | None) -> NgramScheme:
@@ -154,9 +172,8 @@ def _scheme(settings: VectorSettings, earlier: WordVectors | None) -> NgramSchem
 
 
 def _assemble(job: Job, settings: VectorSettings, trained: Trained) -> WordVectors:
-    corpus, prior = job.corpus, earlier_counts(job.earlier)
-    counts = corpus.counts + [prior.get(word, 0) for word in corpus.words] if prior else corpus.counts
-    vocabulary = Vocabulary.build(corpus.words, counts)
+    corpus = job.corpus
+    vocabulary = Vocabulary.build(corpus.words, job.counts)
     subwords = None
     if settings.subwords:
         # Also for fastText: rows fitted to the finished vectors place unknown words better than the trained ones.

@@ -249,7 +249,7 @@ def _measure(s: Scratch, job: int, errors: int, count: int, loss: Doubles) -> No
             if s.rates[job, place] > 0:
                 likelihood *= 1.0001 - abs(s.errors[i, place] / s.rates[job, place])
         loss[0] -= math.log(likelihood)
-    loss[1] += count * s.jobs[job, TRUE]
+    loss[1] += count * s.jobs[job, TRUE] * (s.rates[job, 0] > 0)
 
 
 @inlined

@@ -66,7 +66,7 @@ class CorpusSettings:
         """What shapes the model, and so is stored with it. How the run was carried out is not."""
         return {e.name: getattr(self, e.name) for e in fields(self) if e.metadata["group"] != RUN}
 
-    def _filled(self, **defaults: Any) -> Self:
+    def filled(self, **defaults: Any) -> Self:
         return replace(self, **{name: v for name, v in defaults.items() if getattr(self, name) is None})
 
 
@@ -107,7 +107,7 @@ class VectorSettings(CorpusSettings):
 
     def scaled(self, text: TextSize) -> Self:
         """These settings with every None filled in, for such a corpus."""
-        return self._filled(dim=200 if text.tokens >= 5_000_000 else max(8, min(100, text.words // 4)))
+        return self.filled(dim=200 if text.tokens >= 5_000_000 else max(8, min(100, text.words // 4)))
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class LsaSettings(VectorSettings):
     )
 
     def scaled(self, text: TextSize) -> Self:
-        return super().scaled(text)._filled(epochs=6)
+        return super().scaled(text).filled(epochs=6)
 
 
 @dataclass(frozen=True)
@@ -131,8 +131,8 @@ class DescentSettings(VectorSettings):
     embedding: Literal["input", "output", "sum", "blend"] | None = setting(
         None, "Which layer gives the vectors. A blend is the input and a fifth of the output."
     )
-    whiten: bool = setting(True, "Centre the vectors and soften their strongest axes.")
-    resume: bool = setting(False, "Go on from the last checkpoint of the same command.", RUN)
+    whiten: bool | None = setting(None, "Centre the vectors and soften their strongest axes, as by default.")
+    resume: bool = setting(False, "Go on from the last checkpoint, or stop and say why not.", RUN)
     start_from: Any = setting(
         None, "Go on training this model on new text.", RUN, flag="--from", metavar="MODEL"
     )
@@ -146,6 +146,9 @@ class DescentSettings(VectorSettings):
         if self.workers and not self.scheduler:
             raise InputError("--workers needs --scheduler. On one machine, use --threads.", param="workers")
 
+    def scaled(self, text: TextSize) -> Self:
+        return super().scaled(text).filled(lr=0.05, whiten=True)
+
 
 @dataclass(frozen=True)
 class GloveSettings(DescentSettings):
@@ -156,8 +159,8 @@ class GloveSettings(DescentSettings):
     memory_mb: int | None = setting(None, **MEMORY)
 
     def scaled(self, text: TextSize) -> Self:
-        defaults = {"window": 10, "lr": 0.05, "embedding": "sum", "epochs": 3 * _epochs(text.tokens)}
-        return super().scaled(text)._filled(**defaults)
+        defaults = {"window": 10, "embedding": "sum", "epochs": 3 * _epochs(text.tokens)}
+        return super().scaled(text).filled(**defaults)
 
 
 @dataclass(frozen=True)
@@ -173,12 +176,11 @@ class SamplingSettings(DescentSettings):
         sample = float(f"{min(1.0, max(1e-4, 2 / text.words)):.1g}")
         defaults = {
             "window": 3 if text.korean else 5,
-            "lr": 0.05,
             "embedding": "sum" if self.architecture == "cbow" else "blend",
             "epochs": _epochs(text.tokens),
             "sample": sample,
         }
-        return super().scaled(text)._filled(**defaults)
+        return super().scaled(text).filled(**defaults)
 
 
 @dataclass(frozen=True)
@@ -204,7 +206,7 @@ class FastTextSettings(SamplingSettings):
     def scaled(self, text: TextSize) -> Self:
         """Wide vectors and Korean's many n-grams both let spelling crowd out meaning, so the word weighs more."""
         settings = super().scaled(text)
-        return settings._filled(own_weight=6 if text.korean else 3 if (settings.dim or 0) > 150 else 1)
+        return settings.filled(own_weight=6 if text.korean else 3 if (settings.dim or 0) > 150 else 1)
 
 
 def _epochs(tokens: int) -> int:

@@ -44,6 +44,10 @@ def read_texts(
     """With `span`, the source is one file of prose, and only those bytes of it are read."""
     first, items = _peek([Path(source)] if isinstance(source, str | os.PathLike) else source)
     from_files = isinstance(first, os.PathLike)
+    if isinstance(first, str) and re.fullmatch(r"[^\n]{1,250}\.\w{2,5}", first) and os.path.isfile(first):  # noqa: PTH113
+        raise InputError(
+            f"{first!r} is a file, but strings in a list are texts. Give files as pathlib.Path objects."
+        )
     if from_files and column is None:
         pieces = chain.from_iterable(_prose(path, encoding, span) for path in list_files(items))
         if tokenizer.kind != "kiwi":

@@ -45,11 +45,10 @@ def train(job: Job, settings: SamplingSettings) -> Trained:
     losses = descend(_learner(job, settings, network, sampler), settings, job.checkpoint)
 
     inputs, outputs = (parts_of(network) @ network.input)[:, :dim], network.output[:, :dim]
-    prior = (
-        np.zeros(noise.size) if _is_softmax(settings) else np.log(np.maximum(noise, noise[noise > 0].min()))
-    )
+    drawn = noise_distribution(job.counts.clip(1), settings.ns_exponent)
+    prior = np.zeros(drawn.size) if _is_softmax(settings) else np.log(drawn)
     layers = Layers(outputs, prior.astype(np.float32), inputs)
-    return Trained(choose_embedding(inputs, outputs, corpus.counts, settings), layers, {"loss": losses})
+    return Trained(choose_embedding(inputs, outputs, job.counts, settings), layers, {"loss": losses})
 
 
 def _sampler(

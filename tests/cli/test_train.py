@@ -70,9 +70,10 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_stops_the_run(tmp_path, corpus):
     assert not (tmp_path / "m").exists()
 
 
-@pytest.mark.parametrize(("method", "epochs"), [("fasttext", 60), ("glove", 150)])
-def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, corpus, method, epochs):
-    options = ["--dim", 16, "--epochs", epochs, *(["--reproducible"] if method == "fasttext" else [])]
+@pytest.mark.parametrize(("method", "flags"), [("fasttext", ["--resume"]), ("glove", [])])
+def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, corpus, method, flags):
+    """Forgetting --resume loses nothing."""
+    options = ["--dim", 16, "--epochs", 40, *(["--reproducible"] if method == "fasttext" else [])]
     command = ["train", method, corpus, *options, "--out", tmp_path / "broken"]
     with start(*command) as process:
         wait_for((tmp_path / ".broken.checkpoint.npz").exists)
@@ -81,7 +82,7 @@ def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, corpus, method, epochs
     assert "seed was 1, and is now 2" in refuse(*command, "--resume", "--seed", 2)
     other = planted.write(tmp_path / "other.txt", 10_000, seed=1)
     assert "text has changed" in refuse(*[other if part == corpus else part for part in command], "--resume")
-    assert "Resuming in epoch" in succeed(*command, "--resume").stderr
+    assert "Resuming in epoch" in succeed(*command, *flags).stderr
     succeed(*command[:-1], tmp_path / "whole")
     assert planted.contents(tmp_path / "broken") == planted.contents(tmp_path / "whole")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "other.txt", "whole"]

@@ -84,6 +84,7 @@ def test_a_folder_is_its_visible_files_and_texts_never_cross_them(tmp_path):
     (tmp_path / "sub").mkdir()
     for name, text in zip(["1.txt", "2.txt", "sub/3.txt", ".DS_Store"], [*TEXTS, "\0"], strict=True):
         (tmp_path / name).write_text(text, "utf-8")
+    WordVectors.from_array(["a"], [[1.0]]).save(tmp_path / "trained")
     assert decode(read(str(tmp_path))) == TOKENS
 
 

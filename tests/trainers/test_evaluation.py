@@ -72,12 +72,29 @@ def test_outliers_count_only_what_is_covered():
         "cat\tdog\t7.5\nsun\tmoon\t3\n",
         "\ufeffMy pairs\r\n\r\nWord 1;Word 2;Score\r\ncat;dog;7,5\r\n;;\r\nsun;moon;3\r\n",
         '# note\n"cat","dog",N,7.5\nsun, moon, N, 3\n',
-        "cat dog 7.5\nsun  moon 3",
+        "cat dog 7,5\nsun\u00a0moon  3",
+        ",word1,word2,value\n0,cat,dog,7.5\n1,sun,moon,3\n",
+        "sd,score,a,b\n0.2,7.5,cat,dog\n0.9,3,sun,moon\n",
     ],
 )
 def test_pairs_read_as_people_save_them(tmp_path, text):
     (tmp_path / "pairs").write_bytes(text.encode())
     assert read_pairs(tmp_path / "pairs") == [Pair("cat", "dog", 7.5), Pair("sun", "moon", 3)]
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (read_pairs, "cat,dog,NA\nsun,moon,3\nsea,sky,4\n", "line 1"),
+        (read_pairs, "new york city 4\nsun moon 3\nsea sky 4\n", "line 1"),
+        (read_pairs, "cat,dog,7,0.2\nsun,moon,3,0.5\n", "2 that could be the score"),
+        (read_analogies, ": one\na b c\nking queen man woman\n", "line 2"),
+    ],
+)
+def test_no_row_is_dropped_or_guessed_at(tmp_path, read, text, message):
+    (tmp_path / "set").write_text(text)
+    with pytest.raises(wordwell.InputError, match=message):
+        read(tmp_path / "set")
 
 
 def test_the_command_compares_models_with_coverage(world):

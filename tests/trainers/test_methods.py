@@ -132,6 +132,25 @@ def test_going_on_from_a_model_adds_new_words_and_keeps_the_old(tmp_path, method
     assert new.vocabulary.counts.sum() == 4000 * 12
 
 
+def test_going_on_inherits_what_shapes_the_vectors_and_refuses_conflicts():
+    old = train("word2vec", LECTURE, window=2, whiten=False)
+    settings = train("word2vec", LECTURE, start_from=old).training["settings"]
+    assert (settings["window"], settings["whiten"]) == (2, False)
+    for name, value in {
+        "dim": 9,
+        "phrases": True,
+        "keep_case": True,
+        "tokenizer": "kiwi",
+        "max_vocab": 7,
+    }.items():
+        with pytest.raises(InputError, match=f"Leave out --{name.replace('_', '-')}"):
+            train("word2vec", LECTURE, start_from=old, **{name: value})
+
+
+def test_a_rate_that_the_user_did_not_choose_backs_off():
+    assert train("word2vec", ["a b " * 300] * 10, window=0).training["settings"]["lr"] < 0.05
+
+
 def test_phrases_are_served_and_kept_when_going_on(tmp_path):
     texts = [f"{text} new york {text}" for text in planted.texts(500, 4)]
     train("word2vec", texts, phrases=True, out=tmp_path / "m")
@@ -164,6 +183,8 @@ def test_divergence_stops_with_advice_and_saves_nothing(tmp_path, method, settin
     [
         (LECTURE, {"min_count": 4}, "No word occurs 4 times.*--min-count"),
         (["one", "word", "a", "line"], {}, "nothing to learn"),
+        (LECTURE, {"sample": 1e-12}, "Raise --sample"),
+        ([__file__], {}, "pathlib.Path"),
         (LECTURE, {"dim": 0}, "--dim must be a whole number from 1"),
         (LECTURE, {"lr": float("nan")}, "--lr must be"),
         (LECTURE, {"architecture": "sg"}, "skipgram or cbow"),

@@ -35,7 +35,7 @@ def with_settings(settings: type[CorpusSettings]) -> Callable[[Callable[..., Non
 
 def _option(entry: Field[Any]) -> inspect.Parameter:
     flag, about = flag_of(entry), entry.metadata
-    if entry.default is True:
+    if entry.default is True or entry.type == bool | None:
         flag += f"/--no-{flag[2:]}"
     option = typer.Option(
         flag, help=about["help"], metavar=about.get("metavar"), rich_help_panel=about["group"]
