@@ -23,6 +23,9 @@ from wordwell.trainers.simd import aligned_zeros
 from wordwell.trainers.spool import Parked, Spool
 from wordwell.trainers.tiles import State, TiledStripe, Tiles, tile
 
+FEWEST_BLOCKS = 4
+"""On each side. With fewer, a word meets too much of one part of its contexts before the next."""
+
 Run = tuple[str, list[Parked]]
 """One shard's counts for one stripe: a spool's name, and places in it."""
 
@@ -71,7 +74,8 @@ class Blocks(Tiles):
 
     def train(self, epoch: int, round: int) -> Iterator[Step]:
         random = np.random.default_rng([self.settings.seed, epoch])
-        count = min(STRIPES, len(self._cluster.workers()))
+        workers = len(self._cluster.workers())
+        count = min(STRIPES, -(-FEWEST_BLOCKS // workers) * workers)
         words, contexts = (np.array_split(random.permutation(STRIPES), count) for _ in range(2))
         for turn in range(count):
             pairs = [

@@ -24,17 +24,18 @@ CURVATURE = 0.4
 """Of the logistic loss, summed over a true pair and its negatives, in a model under training."""
 AXES = 23
 """Weaker axes than these differ little, and are treated alike."""
+CROWDING = (1.0, 0.3)
+"""The words that share an n-gram often push it the same way, and more than two copies then overshoot. So this
+part of all their touches counts as one word's: along the axes, and along other directions."""
 SAMPLED_WORDS = 1024
-FEWEST_ROUNDS = 30
-TOKENS_PER_ROW = 250
-"""A merge visits every row, so a run has more rounds only when each still covers this much text."""
+ROUNDS = 30
+"""Merges in a run, besides one at the end of each epoch."""
 
 
 def round_bounds(local: Hogwild, epoch: int, copies: int) -> list[int]:
     """Where an epoch's tasks are cut for merging. Early rounds are short, since the model then changes fastest."""
-    rows, tasks = sum(map(len, local.state.values())), -(-len(local.pieces) // local.per_task)
-    rounds = max(FEWEST_ROUNDS, min(1000, local.work * local.epochs // (TOKENS_PER_ROW * max(rows, 10_000))))
-    marks = (np.arange(rounds) / rounds) ** 1.5 * local.epochs - epoch
+    tasks = -(-len(local.pieces) // local.per_task)
+    marks = (np.arange(ROUNDS) / ROUNDS) ** 1.5 * local.epochs - epoch
     cuts = (marks * tasks / copies).round().astype(int) * copies
     return sorted({0, tasks, *cuts[(cuts > 0) & (cuts < tasks)].tolist()})
 
@@ -44,6 +45,7 @@ class Damping:
     """One layer's shares for one merge."""
 
     touches: Floats
+    """Per row: along the axes, and along every other direction."""
     axes: Floats
     pulls: Floats
     """Per touch: along each axis, and last along every other direction."""
@@ -56,7 +58,9 @@ class Damping:
         One copy covers 1 - e^-a of the way to a row's optimum, where all the text in one go would have covered
         1 - e^-(copies a). The share is a rational approximation of their ratio, divided by the copies.
         """
-        pull = self.touches[rows, None] * (self.pulls * (self.copies / 2))
+        pull = np.repeat(self.touches[rows], [self.pulls.size - 1, 1], axis=1) * (
+            self.pulls * (self.copies / 2)
+        )
         shares = (1 - 1 / self.copies) / (1 + pull * (1 + pull / 3)) + 1 / self.copies
         along = change @ self.axes * (shares[:, :-1] - shares[:, -1:])
         change *= shares[:, -1:]
@@ -77,6 +81,7 @@ class Combiner:
             "input": (pairs * inputs).astype(np.float32),
             "output": (pairs * outputs).astype(np.float32),
         }
+        self._crowds = {"input": (pairs * kept @ steps).astype(np.float32), "output": self._touches["output"]}
         self._inputs, self._outputs = parts[_typical(kept)], _typical(outputs)
 
     @np.errstate(all="ignore")
@@ -93,7 +98,9 @@ class Combiner:
             rest = values[count:] @ values[count:] / max(values[count:].sum(), 1e-30)
             pulls = np.append(values[:count], rest) * (CURVATURE * rate * tokens / copies)
             strongest = np.ascontiguousarray(axes[:, ::-1][:, :count])
-            dampings[name] = Damping(self._touches[name], strongest, pulls.astype(np.float32), copies)
+            crowded = np.outer(self._crowds[name], np.array(CROWDING, np.float32) * (1 - 2 / copies))
+            touches = np.maximum(self._touches[name][:, None], crowded)
+            dampings[name] = Damping(touches, strongest, pulls.astype(np.float32), copies)
         return dampings
 
 

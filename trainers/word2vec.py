@@ -24,7 +24,7 @@ from wordwell.trainers.sampling_kernels import POOL, Network, Sampler
 from wordwell.trainers.settings import WHOLE_LINE, FastTextSettings, SamplingSettings, Word2VecSettings
 
 FEW_THREADS = 4
-COPY_BUDGET = 512 << 20
+COPY_BUDGET = 450_000_000
 """Within these, private copies are used unasked: they beat one shared network where cores share no cache."""
 
 

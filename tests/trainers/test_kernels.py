@@ -181,7 +181,7 @@ def test_merging_approximates_training_in_sequence(copies):
     touches, pulls = np.float32([0.001, 0.1, 1, 100]), np.float32([3, 0.5])
     pull = np.outer(touches, pulls)
     change = (copies * -np.expm1(-pull)).astype(np.float32)
-    Damping(touches, np.float32([[1], [0]]), pulls, copies).apply(slice(None), change)
+    Damping(np.stack([touches] * 2, axis=1), np.float32([[1], [0]]), pulls, copies).apply(slice(None), change)
     np.testing.assert_allclose(change, -np.expm1(-copies * pull), rtol=0.12)
 
 
