@@ -10,9 +10,11 @@ from wordwell.models.model import Model, StrPath
 _KINDS = {"vectors": ("vectors", "WordVectors"), "classifier": ("classifier", "Classifier")}
 
 
-def load_model(path: StrPath) -> Model:
+def load_model(path: StrPath, *, verify: bool = False) -> Model:
     """Open a model folder. Arrays are memory-mapped, so this is quick at any size."""
-    stored = open_folder(Path(path))
+    stored = open_folder(Path(path).expanduser())
+    if verify:
+        stored.verify()
     try:
         module, name = _KINDS[stored.tree["kind"]]
         model: Model = getattr(import_module(f"wordwell.models.{module}"), name).restore(stored.tree)

@@ -16,4 +16,4 @@ def publish_model(source: Path, target: Path) -> str:
     stored = open_folder(source)
     stored.verify()
     save_folder(target, stored.tree, force=True)
-    return open_folder(target).version
+    return open_folder(target.expanduser()).version

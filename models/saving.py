@@ -28,6 +28,7 @@ PARTIAL = ".wordwell.partial"
 
 def check_destination(path: Path, *, force: bool = False, size: int = 0) -> None:
     """Refuse a path that a save of `size` bytes could not or must not use. Changes nothing."""
+    path = path.expanduser()
     try:
         existing = next(place for place in (path, *path.absolute().parents) if place.exists())
         if not existing.is_dir():
@@ -70,6 +71,7 @@ def _manifest_is_ours(path: Path, names: list[str]) -> bool:
 
 
 def save_folder(path: Path, tree: Tree, *, force: bool = False) -> None:
+    path = path.expanduser()
     check_destination(path, force=force, size=stored_size(tree))
     is_new = not path.exists()
     try:

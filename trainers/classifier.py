@@ -152,7 +152,7 @@ def _own_copy(vectors: Model | StrPath) -> Lexicon:
     """What a text vector needs, at 8 bits a value, and no index or output layer."""
     from wordwell.models.vectors import WordVectors
 
-    model: Model = vectors if isinstance(vectors, Model) else load(vectors)
+    model: Model = vectors if isinstance(vectors, Model) else load(vectors, verify=True)
     lexicon = model.expect(WordVectors).lexicon
     subwords = lexicon.subwords
     if isinstance(subwords, ListedSubwords) and not isinstance(subwords.rows, QuantisedRows):

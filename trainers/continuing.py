@@ -24,7 +24,7 @@ def earlier_model(settings: VectorSettings) -> WordVectors | None:
     if not isinstance(settings, DescentSettings) or settings.start_from is None:
         return None
     given = settings.start_from
-    earlier = (given if isinstance(given, Model) else load_model(given)).expect(WordVectors)
+    earlier = (given if isinstance(given, Model) else load_model(given, verify=True)).expect(WordVectors)
     tokenizer = earlier.tokenizer
     conflicts = {
         "--dim": settings.dim not in (None, earlier.dim) and f"has {earlier.dim} dimensions",

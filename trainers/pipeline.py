@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from wordwell.models.errors import InputError, TrainingError
-from wordwell.models.machine import cpu_count, memory_bytes
+from wordwell.models.machine import cpu_count
 from wordwell.models.ngrams import HANGUL, NgramScheme
 from wordwell.models.saving import check_destination
 from wordwell.models.subwords import ListedSubwords
@@ -22,6 +21,7 @@ from wordwell.trainers.descent import DivergedError
 from wordwell.trainers.job import Job, Trained
 from wordwell.trainers.ngram_groups import DEFAULT_SCHEME
 from wordwell.trainers.parallel import Threads
+from wordwell.trainers.preflight import check_resumable, check_room, check_trainable
 from wordwell.trainers.progress import log, stage
 from wordwell.trainers.reading import read_corpus
 from wordwell.trainers.settings import DescentSettings, TextSize, VectorSettings
@@ -34,8 +34,6 @@ Settings = TypeVar("Settings", bound=VectorSettings)
 
 TOKENS_PER_THREAD = 20_000
 """On less text, threads would mostly overwrite each other's work."""
-TABLES = {"word2vec": 3, "fasttext": 4, "glove": 3, "lsa": 2}
-"""About how many words-by-dimensions tables a method's model holds."""
 
 
 def train_vectors(
@@ -43,13 +41,13 @@ def train_vectors(
 ) -> WordVectors:
     if given.out:
         check_destination(given.out, force=given.force)
-    _check_resumable(given)
+    check_resumable(given)
     earlier = earlier_model(given)
     with _cluster(given) as cluster:
         corpus = read_corpus(source, given, earlier, cluster)
-        _check_trainable(corpus)
+        check_trainable(corpus)
         settings = _scaled(given, corpus, earlier)
-        _check_room(settings, corpus)
+        check_room(settings, corpus)
         count = cpu_count() if cluster else settings.threads or cpu_count()
         count = min(count, corpus.ids.size // TOKENS_PER_THREAD + 1)
         with Threads(count) as threads, threadpool_limits(1):  # BLAS's own threads would change the rounding.
@@ -94,28 +92,6 @@ def _cluster(settings: VectorSettings) -> "AbstractContextManager[Cluster | None
     return connect(settings)
 
 
-def _check_resumable(settings: VectorSettings) -> None:
-    if isinstance(settings, DescentSettings) and settings.resume:
-        if settings.out is None:
-            raise InputError(
-                "Resuming needs `out`, the folder that the first run was to write.", param="resume"
-            )
-        if not checkpoint_path(settings.out).exists():
-            raise InputError(
-                f"There is no checkpoint for {settings.out} to resume from. One is written after each epoch. "
-                "Start without --resume.",
-                param="resume",
-            )
-
-
-def _check_trainable(corpus: Corpus) -> None:
-    if len(corpus.words) < 2 or corpus.kept_tokens == corpus.texts:
-        raise InputError(
-            "There is nothing to learn: no text has two different words of the vocabulary. "
-            "Give one sentence or document a line, not one word, or lower --min-count."
-        )
-
-
 def _scaled(given: Settings, corpus: Corpus, earlier: WordVectors | None) -> Settings:
     settings = replace(inherited(given, earlier), min_count=corpus.min_count)
     hangul = sum(
@@ -133,18 +109,6 @@ def _scaled(given: Settings, corpus: Corpus, earlier: WordVectors | None) -> Set
 def _as_option(name: str, value: object) -> str:
     flag = name.replace("_", "-")
     return f"--{flag}" if value is True else f"--no-{flag}" if value is False else f"--{flag} {value}"
-
-
-def _check_room(settings: VectorSettings, corpus: Corpus) -> None:
-    assert settings.dim is not None
-    size = TABLES[settings.method] * len(corpus.words) * settings.dim * 4
-    if size > memory_bytes():
-        raise TrainingError(
-            f"{len(corpus.words):,} words of {settings.dim} dimensions need about {size / 1e9:.1f} GB of memory, "
-            f"and there is {memory_bytes() / 1e9:.1f} GB. Lower --dim or --max-vocab, or raise --min-count."
-        )
-    if settings.out:
-        check_destination(settings.out, force=settings.force, size=2 * size)  # The model and a checkpoint.
 
 
 def _checkpoint(settings: VectorSettings, corpus: Corpus, earlier: WordVectors | None) -> Checkpoint | None:

@@ -175,7 +175,7 @@ class SamplingSettings(DescentSettings):
         # In a small vocabulary every word is frequent, and the usual threshold would drop most of the text.
         sample = float(f"{min(1.0, max(1e-4, 2 / text.words)):.1g}")
         defaults = {
-            "window": 3 if text.korean else 5,
+            "window": 3 if text.korean else 4,
             "embedding": "sum" if self.architecture == "cbow" else "blend",
             "epochs": _epochs(text.tokens),
             "sample": sample,

@@ -10,9 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wordwell.catalog import load as load
+    from wordwell.models.classifier import Classifier as Classifier
+    from wordwell.models.errors import InputError as InputError
+    from wordwell.models.errors import UnknownWordError as UnknownWordError
     from wordwell.models.errors import WordwellError as WordwellError
+    from wordwell.models.foreign.export import export as export
     from wordwell.models.tokenizer import Tokenizer as Tokenizer
     from wordwell.models.vectors import WordVectors as WordVectors
+    from wordwell.service import create_app as create_app
+    from wordwell.trainers.api import cooccurrences as cooccurrences
+    from wordwell.trainers.api import train_fasttext as train_fasttext
+    from wordwell.trainers.api import train_glove as train_glove
+    from wordwell.trainers.api import train_lsa as train_lsa
+    from wordwell.trainers.api import train_word2vec as train_word2vec
+    from wordwell.trainers.classifier import train_classifier as train_classifier
+    from wordwell.trainers.compress import compress as compress
+    from wordwell.trainers.importing import import_model as import_model
 
 # Imported on first use, so that `--help` loads no library and a serving worker loads no trainer.
 _HOMES = {

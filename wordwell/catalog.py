@@ -17,6 +17,9 @@ def locate(model: StrPath) -> Path:
     return starter if model == path.name and not is_model(path) and is_model(starter) else path
 
 
-def load(model: StrPath) -> Any:
-    """Open a model folder, or the starter `en`, `ko` or `intents`, as `WordVectors` or a `Classifier`."""
-    return load_model(locate(model))
+def load(model: StrPath, *, verify: bool = False) -> Any:
+    """Open a model folder, or the starter `en`, `ko` or `intents`, as `WordVectors` or a `Classifier`.
+
+    With `verify`, even large files are checked against their hashes, which means reading them.
+    """
+    return load_model(locate(model), verify=verify)

@@ -6,7 +6,6 @@ import re
 import subprocess
 import tempfile
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,21 +15,13 @@ import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.command import WORDWELL
+from tests.command import WORDWELL, wait_for
 from wordwell.models.vectors import WordVectors
 
 
 def random_model(words=200, dim=16, seed=0):
     rows = np.random.default_rng(seed).standard_normal((words, dim), np.float32)
     return WordVectors.from_array([f"w{row}" for row in range(words)], rows)
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition was never met"
-        time.sleep(0.02)
-    return result
 
 
 def error_of(response, status):

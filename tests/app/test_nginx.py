@@ -9,7 +9,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.app.server import load_on, serving, wait_for
+from tests.app.server import load_on, serving
+from tests.command import wait_for
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 CONFIG = Path(__file__).parents[2] / "deploy" / "nginx.conf"

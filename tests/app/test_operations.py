@@ -15,8 +15,8 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 import wordwell
-from tests.app.server import error_of, serving, wait_for
-from tests.command import refuse
+from tests.app.server import error_of, serving
+from tests.command import refuse, wait_for
 from wordwell.app import requests
 from wordwell.app.logs import Formatter
 from wordwell.app.settings import Settings

@@ -9,7 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.app.server import error_of, serving, wait_for
+from tests.app.server import error_of, serving
+from tests.command import wait_for
 from wordwell.app.errors import ClientGoneError
 from wordwell.app.lanes import Lane
 from wordwell.app.metrics import Metrics

@@ -14,7 +14,8 @@ from starlette.testclient import TestClient
 
 import wordwell
 from tests.app.browser import Playground, chromium
-from tests.app.server import error_of, random_model, serving, wait_for
+from tests.app.server import error_of, random_model, serving
+from tests.command import wait_for
 from tests.models.foreign.samples import imported, train_fasttext
 from wordwell.models.vectors import WordVectors
 

@@ -8,8 +8,8 @@ import time
 import pytest
 
 import wordwell
-from tests.app.server import error_of, load_on, random_model, serving, wait_for
-from tests.command import refuse, succeed
+from tests.app.server import error_of, load_on, random_model, serving
+from tests.command import refuse, succeed, wait_for
 from wordwell.models.publishing import publish_model
 
 FAILURES = "wordwell_model_load_failures_total"

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.app.server import random_model, serving, wait_for
+from tests.app.server import random_model, serving
+from tests.command import wait_for
 
 
 @pytest.fixture(scope="module")

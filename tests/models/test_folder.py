@@ -132,7 +132,13 @@ def test_large_files_are_hashed_by_verify(saved, monkeypatch):
     monkeypatch.setattr(folder, "HASHED_ON_OPENING", 0)
     vectors_file(saved).write_bytes(vectors_file(saved).read_bytes()[:-2] + b"xx")
     with pytest.raises(DamagedModelError, match="hash"):
-        wordwell.load(saved).stored.verify()
+        wordwell.load(saved, verify=True)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    model_of(1).save("~/mine")
+    assert wordwell.load("~/mine").stored.path == tmp_path / "mine"
 
 
 def test_a_missing_model_is_named(tmp_path):

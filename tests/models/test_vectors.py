@@ -6,6 +6,8 @@ from gensim.models import KeyedVectors
 
 import wordwell
 from wordwell import InputError, UnknownWordError
+from wordwell.models.spelling import lookalike
+from wordwell.models.strings import StringTable
 
 WORDS = [f"w{i}" for i in range(1200)] + ["한국어"]
 ROWS = (np.random.default_rng(0).normal(size=(len(WORDS), 12)) + 0.3).astype(np.float32)
@@ -64,6 +66,22 @@ def test_each_lookup_names_its_source(model):
     assert [model.lookup(word).source for word in asked] == ["vocabulary"] * 3 + ["phrase"] + ["unknown"] * 3
     assert model.lookup("unheard").vector is None
     assert not {"w1", "w2"} & {word for word, _ in model.neighbors("w1 w2", 50)}
+
+
+@pytest.mark.parametrize(
+    ("typed", "known"),
+    [
+        ("recieve", "receive"),
+        ("receve", "receive"),
+        ("receeive", "receive"),
+        ("deceave", "deceive"),
+        ("학교에서도", "학교에"),
+    ],
+)
+def test_a_lookalike_is_one_slip_or_a_suffix_away(typed, known):
+    words = StringTable.build(["deceive", "receive", "recede", "학교", "학교에", "ovid", "cat"])
+    assert words[lookalike(typed, words)[0]] == known
+    assert [lookalike(word, words)[0] for word in ("covid", "cot", "rcv", "학생")] == [-1] * 4
 
 
 def test_a_cased_word_list_keeps_its_case():

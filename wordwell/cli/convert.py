@@ -99,7 +99,7 @@ def export(
 
     options: dict[str, Any] = {"k": k, "min_score": min_score, "mutual": mutual, "force": force}
     done = writer.export(
-        load(model), out, cast("Format", format), limit=limit, min_count=min_count, **options
+        load(model, verify=True), out, cast("Format", format), limit=limit, min_count=min_count, **options
     )
     if out != STDOUT:
         print(printable(f"Wrote {done.words:,} words to {' and '.join(map(str, done.files))}."))
@@ -136,7 +136,7 @@ def compress(
     from wordwell.trainers.labelled import Layout
 
     check_destination(out, force=force)
-    full, layout = load(model), Layout(text_column, label_column, None, sheet, encoding)
+    full, layout = load(model, verify=True), Layout(text_column, label_column, None, sheet, encoding)
     tests = read_tests(full.expect(Classifier), labelled, layout) if labelled else None
     small = shrink(
         full, max_mb=max_mb, bits=cast("Bits", bits), max_words=max_words, context_words=context_words

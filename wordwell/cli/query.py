@@ -35,11 +35,11 @@ class Metric(StrEnum):
 
 @commands.command()
 def info(model: ModelArgument, json: JsonOption = False) -> None:
-    """Show what a model is, and how it was made."""
+    """Check a model's files, and show what it is and how it was made."""
     from wordwell.app import answers
     from wordwell.catalog import load, locate
 
-    details = answers.details(locate(model).resolve().name, load(model))
+    details = answers.details(locate(model).resolve().name, load(model, verify=True))
     if json:
         print_json(details)
     else:

@@ -23,7 +23,7 @@ def _add(settings: type[VectorSettings], summary: str) -> None:
     @with_settings(settings)
     def train(corpus: CorpusArgument, out: OutOption, **options: Any) -> None:
         if options.get("start_from"):
-            options["start_from"] = wordwell.load(options["start_from"])
+            options["start_from"] = wordwell.load(options["start_from"], verify=True)
         getattr(wordwell, f"train_{settings.method}")(corpus, out=out, **options)
 
 
