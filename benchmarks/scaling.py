@@ -14,24 +14,25 @@ from benchmarks.training import FASTTEXT, GLOVE, SKIPGRAM
 NARROW = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 
 
-def tenfold(corpus):
-    """Ten copies, with 20 million distinct junk tokens among their lines."""
-    path = corpus.with_name("tenfold.txt")
+def tenfold(corpus, junk):
+    """Ten copies, with at least `junk` distinct tokens among their lines."""
+    path, lines = corpus.with_name(f"tenfold-{junk}.txt"), corpus.read_bytes().splitlines() * 10
+    each = -(-junk // len(lines))
     if not path.exists():
-        lines = corpus.read_bytes().splitlines()
-        each = -(-2_000_000 // len(lines))
         with path.open("wb") as out:
-            for number, line in enumerate(lines * 10):
+            for number, line in enumerate(lines):
                 out.write(line + b"".join(b" junk%dx%d" % (number, i) for i in range(each)) + b"\n")
     return path
 
 
 def length(corpus, folder):
-    """One epoch each, so that reading and counting weigh the most."""
+    """One epoch each, so that reading and counting weigh the most. A tenfold min count keeps the vocabulary."""
+    texts = [(corpus, 5), (tenfold(corpus, 0), 50), (tenfold(corpus, 20_000_000), 5)]
     for arguments in (SKIPGRAM, GLOVE):
         warm(arguments, corpus, folder)
-        for text in (corpus, tenfold(corpus)):
-            report(f"{arguments.split()[0]}, {text.name}", train(f"{arguments} --epochs 1", text, folder))
+        for text, min_count in texts:
+            result = train(f"{arguments} --epochs 1 --min-count {min_count}", text, folder)
+            report(f"{arguments.split()[0]}, {text.name}", result)
 
 
 def kernel(corpus, folder):

@@ -1,0 +1,67 @@
+"""The manual's examples run, and it names every option."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+
+from tests import planted
+from tests.app.server import serving
+from tests.command import succeed
+from wordwell.app.settings import Settings
+from wordwell.cli.main import cli
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]}
+README, MANUAL = PAGES[ROOT / "README.md"], "\n".join(PAGES.values())
+
+
+def python_of(page):
+    return re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+
+
+def test_the_readme_works_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("corpus.txt").write_text("\n".join([*planted.texts(300), "Seoul is a city"]))
+    Path("tickets.csv").write_text("text,label\n" + "my card was charged,billing\nthe app crashed,bug\n" * 9)
+    *trainings, serve = [shlex.split(line)[1:] for line in re.findall(r"^wordwell .*", README, re.MULTILINE)]
+    for arguments in trainings:
+        succeed(*arguments)
+    exec(python_of(README))
+    route, body, shown = re.search(r"\$ curl 127.0.0.1:8000(\S+) -d '(.*)'\n(.*)", README).groups()
+    with serving(*serve[1:], "--starter") as server:
+        assert {"mine", "tickets"} <= {model["id"] for model in server.get("/v1/models").json()["data"]}
+        answer = server.post(route, content=body).json()
+    expected = json.loads(shown)
+    expected["neighbors"][0]["score"] = pytest.approx(expected["neighbors"][0]["score"], abs=1e-5)
+    assert answer == expected
+
+
+def test_the_python_page_works_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(python_of(PAGES[ROOT / "docs/python.md"]))
+    assert Path("trained/tiny/model.json").exists()
+
+
+def options_of(command):
+    yield from ([*p.opts, *p.secondary_opts] for p in command.params if p.opts[0].startswith("-"))
+    for child in getattr(command, "commands", {}).values():
+        yield from options_of(child)
+
+
+def test_every_option_and_variable_is_documented():
+    named = set(re.findall(r"(?<![\w-])(?:--?[a-z][\w-]*|WORDWELL_\w+)", MANUAL))
+    variables = [[f"WORDWELL_{name.upper()}"] for name in Settings.model_fields]
+    options = [*options_of(typer.main.get_command(cli)), *variables]
+    assert len(options) > 100
+    assert {spellings[0] for spellings in options if not named & set(spellings)} == set()
+
+
+def test_links_lead_to_files():
+    links = [
+        (path, link) for path, page in PAGES.items() for link in re.findall(r"\]\((?!http)([^)#]+)", page)
+    ]
+    assert [link for path, link in links if not (path.parent / link).exists()] == []
