@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
@@ -52,7 +53,8 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], *, title:
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time: a progress bar replaces sys.stderr while it is shown.
-        print(printable(self.format(record)), file=sys.stderr)
+        with suppress(BrokenPipeError):  # A run is not lost because its log has no reader.
+            print(printable(self.format(record)), file=sys.stderr)
 
 
 def show_progress(shown: bool) -> None:
