@@ -31,7 +31,7 @@ class Subwords(Protocol):
 class ListedSubwords:
     """A list of n-grams with their rows. N-grams that occur in just the same words share one row.
 
-    Rows fitted by regression predict a shrunken offset from the vocabulary's `centre`. Where that is set,
+    The rows are fitted by regression, and predict a shrunken offset from the vocabulary's `centre`. So
     their mean is stretched to `radius` and added to it, so that the result lands among the known words.
     """
 
@@ -41,8 +41,8 @@ class ListedSubwords:
     table: StringTable
     row_of: Ints
     rows: Rows
-    centre: Floats | None = None
-    radius: float = 0.0
+    centre: Floats
+    radius: float
 
     def __post_init__(self) -> None:
         if self.row_of.size != len(self.table):
@@ -56,13 +56,12 @@ class ListedSubwords:
         if not known:
             return None
         mean: Floats = self.rows[self.row_of[known]].sum(axis=0) / np.float32(len(known))
-        return mean if self.centre is None else self.centre + unit(mean) * np.float32(self.radius)
+        return self.centre + unit(mean) * np.float32(self.radius)
 
     def describe(self) -> dict[str, Any]:
-        origin = "trained" if self.centre is None else "fitted"
         return {
             "ngrams": len(self.table),
-            "rows": origin,
+            "rows": "fitted",
             "storage": storage_of(self.rows),
         } | self.scheme.dump()
 

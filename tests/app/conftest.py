@@ -24,7 +24,14 @@ def folder(tmp_path_factory):
     words = [f"w{row}" for row in range(1200)] + ["c++", "a/b", "한국"]
     rows, output = np.random.default_rng(0).standard_normal((2, len(words), 16), np.float32)
     model = WordVectors.from_array(words, rows)
-    ngrams = ListedSubwords(NgramScheme((3, 3)), StringTable.build(["<w1", "<w2"]), np.arange(2), output[:2])
+    ngrams = ListedSubwords(
+        NgramScheme((3, 3)),
+        StringTable.build(["<w1", "<w2"]),
+        np.arange(2),
+        output[:2],
+        np.zeros(16, np.float32),
+        1.0,
+    )
     parts = {"subwords": ngrams, "layers": Layers(output, np.zeros(len(words), np.float32))}
     WordVectors(model.vocabulary, rows, tokenizer=model.tokenizer, training={}, **parts).save(
         folder / "words"
