@@ -5,7 +5,7 @@ from typing import Any
 
 from wordwell.models.folder import is_model
 from wordwell.models.loading import load_model
-from wordwell.models.model import StrPath
+from wordwell.models.model import Kind, StrPath
 
 STARTERS = Path(__file__).parent / "starters"
 
@@ -23,3 +23,8 @@ def load(model: StrPath, *, verify: bool = False) -> Any:
     With `verify`, even large files are checked against their hashes, which means reading them.
     """
     return load_model(locate(model), verify=verify)
+
+
+def load_as(kind: type[Kind], model: StrPath) -> Kind:
+    """As `load`, refusing a model of another kind."""
+    return load_model(locate(model)).expect(kind)

@@ -140,8 +140,7 @@ def _shown(column: str, value: object) -> object:
 
 
 def _load(model: str) -> "Classifier":
-    from wordwell.catalog import locate
+    from wordwell.catalog import load_as
     from wordwell.models.classifier import Classifier
-    from wordwell.models.loading import load_model
 
-    return load_model(locate(model)).expect(Classifier)
+    return load_as(Classifier, model)

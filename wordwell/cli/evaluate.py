@@ -45,6 +45,8 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score word vectors on analogies, similarity and odd-one-out, or a classifier on labelled texts."""
+    from wordwell.catalog import load_as
+
     if bool(labelled) == bool(analogies or similarity or outliers):
         raise InputError(
             "Give --analogies, --similarity or --outliers for word vectors, or --labelled for a classifier."
@@ -53,7 +55,7 @@ def evaluate(
         from wordwell.cli.labelled_report import report_labelled
         from wordwell.models.classifier import Classifier
 
-        for classifier in [wordwell.load(name).expect(Classifier) for name in models]:
+        for classifier in [load_as(Classifier, name) for name in models]:
             columns: dict[str, Any] = {
                 "text_columns": text_column,
                 "label_column": label_column,
@@ -68,7 +70,7 @@ def evaluate(
     pairs = {path: read_pairs(path, encoding) for path in similarity or []}
     clusters = {path: read_clusters(path, encoding) for path in outliers or []}
     results: dict[str, dict[tuple[Path, str, str], Score]] = {}
-    for name, model in {name: wordwell.load(name).expect(wordwell.WordVectors) for name in models}.items():
+    for name, model in {name: load_as(wordwell.WordVectors, name) for name in models}.items():
         judge = Evaluator(model, max_rank=max_rank, subwords=subwords)
         scores = results[name] = {}
         for path, asked in questions.items():

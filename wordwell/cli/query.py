@@ -162,11 +162,10 @@ def _ask(question: str, model: str, **fields: Any) -> dict[str, Any]:
 
 
 def _vectors(model: str) -> "WordVectors":
-    from wordwell.catalog import locate
-    from wordwell.models.loading import load_model
+    from wordwell.catalog import load_as
     from wordwell.models.vectors import WordVectors
 
-    return load_model(locate(model)).expect(WordVectors)
+    return load_as(WordVectors, model)
 
 
 def _signed(terms: list[str], *, by_position: bool) -> tuple[list[str], list[str]]:
