@@ -28,7 +28,7 @@ ROWS = {
         {"one thread": f"{SKIPGRAM} --threads 1", "--reproducible": f"{SKIPGRAM} --reproducible"},
     ),
     "defaults": ([], {f"{method}, defaults": method for method in ("word2vec", "glove", "lsa")}),
-    "korean": ([], {"fastText, defaults, Korean": "fasttext"}),
+    "korean": ([], {f"{method}, defaults, Korean": method for method in ("fasttext", "word2vec", "glove")}),
 }
 
 

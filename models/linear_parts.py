@@ -73,11 +73,10 @@ class VectorWeights:
 
     def explain(self, text: str, mix: Doubles) -> dict[str, float]:
         """Each word's part of `scores([text]) @ mix`."""
-        counts, common = Counter(self.lexicon.tokenizer(text)), self.lexicon.sif.common
+        counts = Counter(self.lexicon.tokenizer(text))
         parts, _ = self.lexicon.weighted(list(counts), True)
         times = np.array(list(counts.values()), np.float32)
-        parts *= times[:, None]
-        parts -= (parts @ common)[:, None] * common
+        parts = self.lexicon.sif.stripped(parts * times[:, None])
         moved = parts @ (self.weights @ mix) / max(float(lengths(parts.sum(axis=0))), 1e-30)
         if self.matches:
             matched, weights = self.matches.of_words(self.lexicon, list(counts))

@@ -99,6 +99,10 @@ class WordVectors(Model):
         vector, _ = self.lexicon.require(word, subwords)
         return unit(vector) if normalize else vector.copy()
 
+    def vectors(self, words: Iterable[Word], *, normalize: bool = False, subwords: bool = True) -> Floats:
+        """A matrix with one row for each word."""
+        return np.array([self.vector(w, normalize=normalize, subwords=subwords) for w in _listed(words)])
+
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
         """Each n-gram of `word`, and whether the model knows it. Empty for a model without subwords."""
         if self.subwords is None:

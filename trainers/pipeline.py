@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from wordwell.models.machine import cpu_count
 from wordwell.models.ngrams import HANGUL, NgramScheme
 from wordwell.models.saving import check_destination
+from wordwell.models.sif import Sif
 from wordwell.models.subwords import ListedSubwords
 from wordwell.models.vectors import WordVectors
 from wordwell.models.vocabulary import Vocabulary
@@ -25,6 +26,7 @@ from wordwell.trainers.preflight import check_resumable, check_room, check_train
 from wordwell.trainers.progress import log, stage
 from wordwell.trainers.reading import read_corpus
 from wordwell.trainers.settings import DescentSettings, TextSize, VectorSettings
+from wordwell.trainers.stems import share_stems
 from wordwell.trainers.texts import CorpusSource
 
 if TYPE_CHECKING:
@@ -138,7 +140,9 @@ def _scheme(settings: VectorSettings, earlier: WordVectors | None) -> NgramSchem
 def _assemble(job: Job, settings: VectorSettings, trained: Trained) -> WordVectors:
     corpus = job.corpus
     vocabulary = Vocabulary.build(corpus.words, job.counts)
-    subwords = None
+    endings, subwords = None, None
+    if isinstance(settings, DescentSettings) and settings.stems and corpus.tokenizer.kind != "kiwi":
+        endings = share_stems(trained.vectors, corpus.words, job.counts)
     if settings.subwords:
         # Also for fastText: rows fitted to the finished vectors place unknown words better than the trained ones.
         from wordwell.trainers.ngram_fit import fit_subwords
@@ -158,4 +162,5 @@ def _assemble(job: Job, settings: VectorSettings, trained: Trained) -> WordVecto
         training=training | trained.facts,
         subwords=subwords,
         layers=trained.layers,
+        sif=Sif.fit(vocabulary, trained.vectors, endings),
     )

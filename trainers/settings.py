@@ -107,7 +107,8 @@ class VectorSettings(CorpusSettings):
 
     def scaled(self, text: TextSize) -> Self:
         """These settings with every None filled in, for such a corpus."""
-        return self.filled(dim=200 if text.tokens >= 5_000_000 else max(8, min(100, text.words // 4)))
+        wide = 144 if text.korean else 200  # Korean spreads its tokens over twice as many words.
+        return self.filled(dim=wide if text.tokens >= 5_000_000 else max(8, min(100, text.words // 4)))
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ class DescentSettings(VectorSettings):
         None, "Which layer gives the vectors. A blend is the input and a fifth of the output."
     )
     whiten: bool | None = setting(None, "Centre the vectors and soften their strongest axes, as by default.")
+    stems: bool = setting(True, "Let the forms of a Korean word share what each has learned.")
     resume: bool = setting(False, "Go on from the last checkpoint, or stop and say why not.", RUN)
     start_from: Any = setting(
         None, "Go on training this model on new text.", RUN, flag="--from", metavar="MODEL"
@@ -175,7 +177,7 @@ class SamplingSettings(DescentSettings):
         # In a small vocabulary every word is frequent, and the usual threshold would drop most of the text.
         sample = float(f"{min(1.0, max(1e-4, 2 / text.words)):.1g}")
         defaults = {
-            "window": 3 if text.korean else 4,
+            "window": 5 if text.korean else 4,
             "embedding": "sum" if self.architecture == "cbow" else "blend",
             "epochs": _epochs(text.tokens),
             "sample": sample,
@@ -206,7 +208,7 @@ class FastTextSettings(SamplingSettings):
     def scaled(self, text: TextSize) -> Self:
         """Wide vectors and Korean's many n-grams both let spelling crowd out meaning, so the word weighs more."""
         settings = super().scaled(text)
-        return settings.filled(own_weight=6 if text.korean else 3 if (settings.dim or 0) > 150 else 1)
+        return settings.filled(own_weight=12 if text.korean else 3 if (settings.dim or 0) > 150 else 1)
 
 
 def _epochs(tokens: int) -> int:
