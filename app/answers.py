@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from wordwell.models.arrays import Floats
+from wordwell.models.arrays import Floats, unit
 from wordwell.models.errors import InputError
 from wordwell.models.lexicon import Lookup
 from wordwell.models.model import Model
@@ -33,7 +33,9 @@ def vector(model: WordVectors, word: str, normalize: bool, subwords: bool) -> An
 def vectors(
     model: WordVectors, words: list[str], normalize: bool, subwords: bool, encoding_format: str
 ) -> Answer:
-    found = (model.lookup(word, normalize=normalize, subwords=subwords) for word in words)
+    found = model.lexicon.lookup_all(words, subwords)
+    if normalize:
+        found = [each if each.vector is None else each._replace(vector=unit(each.vector)) for each in found]
     return {
         "results": [
             {"word": word, "vector": _encoded(values, encoding_format), "source": source}
@@ -43,11 +45,11 @@ def vectors(
 
 
 def words(model: WordVectors, k: int, offset: int) -> Answer:
-    return {"words": [model.words[row] for row in range(len(model))[offset : offset + k]]}
+    return {"words": model.words.take(range(len(model))[offset : offset + k])}
 
 
 def projection(model: WordVectors, words: list[str], subwords: bool) -> Answer:
-    points, explained = project([model.lookup(word, subwords=subwords) for word in words])
+    points, explained = project(model.lexicon.lookup_all(words, subwords))
     return {"points": [point._asdict() for point in points], "explained": explained}
 
 

@@ -6,6 +6,7 @@ Slow requests have a pool of their own, so quick ones never wait behind them.
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from starlette.types import Receive
@@ -14,6 +15,7 @@ from wordwell.app.errors import ClientGoneError, OverloadedError, TooMuchWorkErr
 from wordwell.app.metrics import Metrics
 from wordwell.app.settings import Settings
 from wordwell.models.index import use_one_thread
+from wordwell.models.kernels.jit import NotCompiledError, without_compiling
 from wordwell.models.machine import cpu_count
 
 Result = TypeVar("Result")
@@ -81,5 +83,6 @@ class Lanes:
                 "Send smaller batches, or ask for fewer results."
             )
         if seconds < INLINE_SECONDS:
-            return job()
+            with suppress(NotCompiledError):
+                return without_compiling(job)
         return await (self.quick if seconds < QUICK_SECONDS else self.slow).run(job, seconds, receive)

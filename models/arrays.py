@@ -1,5 +1,6 @@
 """Array types and the few helpers that every numerical module needs."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -28,15 +29,26 @@ def lengths(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt(squares), np.float32)
 
 
+def length_of(vector: Floats) -> float:
+    wide = vector.astype(np.float64).ravel()
+    return math.sqrt(wide.dot(wide))
+
+
 def unit(vectors: Floats) -> Floats:
     """`vectors` scaled to length 1 along the last axis. A zero vector stays zero."""
+    if vectors.size == vectors.shape[-1]:  # One vector, for which NumPy's calls cost more than its work.
+        return vectors / (length_of(vectors) or 1)
     length = lengths(vectors)[..., None]
     return np.asarray(vectors / np.where(length > 0, length, np.float32(1)))
 
 
 def top(scores: NDArray[np.floating[Any]], k: int) -> Ints:
-    """Positions of the `k` largest scores, best first. Among those, ties go to the earlier position."""
+    """Positions of the `k` largest scores, best first. Ties go to the earlier position."""
     if scores.size <= max(k, 256):
-        return np.argsort(-scores, kind="stable")[:k]
-    best = np.argpartition(scores, -k)[-k:]
-    return np.asarray(best[np.lexsort((best, -scores[best]))])
+        return (-scores).argsort(kind="stable")[:k]
+    rows = math.isqrt(scores.size // k)
+    # The k-th largest of the columns' maxima is a bar that k scores reach, and few others.
+    leaders = np.maximum.reduce(scores[: scores.size // rows * rows].reshape(rows, -1))
+    leaders.partition(-k)
+    best: Ints = (scores >= leaders[-k]).nonzero()[0]
+    return best[(-scores[best]).argsort(kind="stable")[:k]]

@@ -1,5 +1,6 @@
 """Text classifiers and their answers, whatever made them."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib import import_module
@@ -7,13 +8,12 @@ from itertools import repeat
 from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordwell.models.arrays import Ints, Tree, blocks
+from wordwell.models.arrays import Doubles, Ints, Tree, blocks
 from wordwell.models.errors import InputError, WrongModelKindError
+from wordwell.models.kernels.labels import find_best
 from wordwell.models.model import Model
 from wordwell.models.scoring import Evidence, Scorer, Scores, Term, Weighting
-from wordwell.models.terms import collector_paused
 from wordwell.models.tokenizer import Tokenizer
 
 DEFAULT_K = 3
@@ -90,9 +90,14 @@ class Classifier(Model):
         if threshold is None:
             threshold = MULTI_LABEL_THRESHOLD if self.multi_label else 0
         listed, results = _listed(texts), []
-        for block in blocks(len(listed), len(self.labels), 1 << 22):
-            with collector_paused():
+        collecting = gc.isenabled()
+        gc.disable()  # Making many small lists sets it off over and over, which can double a batch's time.
+        try:
+            for block in blocks(len(listed), len(self.labels), 1 << 20):
                 results += self._classify(listed[block], min(k, len(self.labels)), threshold, explain)
+        finally:
+            if collecting:
+                gc.enable()
         return results
 
     def features(self, texts: str | Iterable[str], weighting: Weighting = "count") -> list[dict[str, float]]:
@@ -165,17 +170,13 @@ class Classifier(Model):
         )
 
 
-def _best(probabilities: NDArray[np.floating[Any]], k: int) -> tuple[Ints, NDArray[np.float64]]:
+def _best(probabilities: Doubles, k: int) -> tuple[Ints, Doubles]:
     """The `k` largest of each row, best first, and their columns. Ties go to the earlier column."""
-    if k > 8:
+    if k > 32:
         order = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
-        return order, np.take_along_axis(probabilities, order, axis=1).astype(np.float64)
-    rows = np.arange(len(probabilities))
-    columns, values = np.empty((len(rows), k), np.intp), np.empty((len(rows), k))
-    for rank in range(k):
-        columns[:, rank] = best = probabilities.argmax(axis=1)
-        values[:, rank] = probabilities[rows, best]
-        probabilities[rows, best] = -1
+        return order, np.take_along_axis(probabilities, order, axis=1)
+    columns, values = np.empty((len(probabilities), k), np.int32), np.empty((len(probabilities), k))
+    find_best(4 * probabilities.size, probabilities, columns, values)
     return columns, values
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from wordwell.models.arrays import Doubles, Floats, Tree
+from wordwell.models.arrays import Floats, Ints, Tree, top
 from wordwell.models.rows import Rows, dump_rows, restore_rows
 
 
@@ -22,11 +22,14 @@ class Layers:
         if self.prior.shape != (len(self.output),):
             raise ValueError("the output layer and its prior differ in size")
 
-    def probabilities(self, hidden: Floats) -> Doubles:
-        """softmax(output . hidden + prior) over the words that have an output row."""
-        scores = (self.output[:] @ hidden + self.prior).astype(np.float64)
-        weights = np.exp(scores - scores.max())
-        return np.asarray(weights / weights.sum())
+    def likeliest(self, hidden: Floats, k: int) -> tuple[Ints, Floats]:
+        """The `k` best words by softmax(output . hidden + prior), and their probabilities."""
+        scores = self.output[:] @ hidden
+        scores += self.prior
+        best = top(scores, k)
+        scores -= scores[best[0]]
+        np.exp(scores, out=scores)
+        return best, scores[best] / np.add.reduce(scores)
 
     def dump(self) -> Tree:
         return {"output": dump_rows(self.output), "prior": self.prior, "input": self.input}

@@ -1,26 +1,31 @@
 """From what a user typed to a vector, and where that vector came from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wordwell.models.arrays import Floats, lengths, unit
+from wordwell.models.arrays import Doubles, Floats, Ints, blocks, length_of, unit
 from wordwell.models.errors import InputError, UnknownWordError
-from wordwell.models.rows import Rows
+from wordwell.models.kernels.rows import Table, add_directions
+from wordwell.models.ragged import batches, sizes_of
+from wordwell.models.rows import Rows, table_of
 from wordwell.models.sif import Sif
+from wordwell.models.spans import Spans
 from wordwell.models.spelling import lookalike
 from wordwell.models.subwords import Subwords
-from wordwell.models.tokenizer import MAX_WORD_LENGTH, Tokenizer
+from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.vocabulary import Vocabulary
 
 Source: TypeAlias = Literal["vocabulary", "subwords", "phrase", "unknown"]
 
 LOOKALIKE_WEIGHT = 1.2
 """Against 1 for the n-grams. Text vectors go without, since finding a lookalike takes hundreds of probes."""
-PIECE_TOKENS = 4096
-GROUP_TOKENS = 30_000
+BATCH_CHARACTERS = 50_000
+BLOCK_TOKENS = 10_000
+FEW_WORDS = 16
 
 
 class Lookup(NamedTuple):
@@ -30,6 +35,10 @@ class Lookup(NamedTuple):
     source: Source
     ids: tuple[int, ...] = ()
     """The vocabulary rows that it names, which are left out of its neighbours."""
+
+
+_lookup: Callable[[tuple[Any, ...]], Lookup] = partial(tuple.__new__, Lookup)
+"""Skips the constructor's Python frame."""
 
 
 class TextVectors(NamedTuple):
@@ -48,12 +57,17 @@ class Lexicon:
     subwords: Subwords | None
     sif: Sif
 
+    def __post_init__(self) -> None:
+        widths = {self.rows.shape[1], self.sif.common.size, (self.subwords or self).rows.shape[1]}
+        if len(self.vocabulary) != len(self.rows) or len(widths) > 1:
+            raise ValueError("the words, their vectors and their n-grams' rows differ in size")
+
     def lookup(self, word: str, subwords: bool = True) -> Lookup:
         """Try the exact key, then the normalised one, then its tokens. Several tokens are a phrase."""
         if not isinstance(word, str):
             raise InputError(f"A word must be a string, not {type(word).__name__}.", param="word")
         if (row := self.vocabulary.words.find(word)) >= 0:
-            return Lookup(word, self.rows[row], "vocabulary", (row,))
+            return _lookup((word, self.rows[row], "vocabulary", (row,)))
         if self.subwords and self.subwords.verbatim:
             return self._token(word, word, subwords)
         normalized = self.tokenizer.normalize(word).strip()
@@ -63,7 +77,7 @@ class Lexicon:
             return self._toward_lookalike(tokens[0], parts[0])
         if not parts or any(part.vector is None for part in parts):
             return Lookup(word, None, "unknown")
-        vector = self.sif.finish(self.weighted(tokens, subwords)[0].sum(axis=0))
+        vector = self.sif.finish(self.weighted(tokens, subwords).sum(axis=0))
         return Lookup(word, vector, "phrase", tuple(row for part in parts for row in part.ids))
 
     def require(
@@ -81,25 +95,62 @@ class Lexicon:
             cause = "subwords are switched off"
         raise UnknownWordError(f"{found.word!r} is not in the vocabulary, and {cause}.", param=param)
 
+    def rows_of(self, words: Sequence[object]) -> Ints:
+        """The row of each word that is an exact key, and otherwise -1."""
+        keys = [word if isinstance(word, str) else "" for word in words]
+        if len(keys) < FEW_WORDS:
+            return np.fromiter(map(self.vocabulary.words.find, keys), np.int32, len(keys))
+        return self.vocabulary.words.find_all(Spans.of(keys))
+
+    def lookup_all(self, words: Sequence[str], subwords: bool = True) -> list[Lookup]:
+        ids = self.rows_of(words)
+        return [
+            self.lookup(word, subwords) if row < 0 else _lookup((word, vector, "vocabulary", (row,)))
+            for word, row, vector in zip(words, ids.tolist(), self.rows[ids], strict=True)
+        ]
+
     def embed(self, texts: Iterable[str], subwords: bool = True) -> TextVectors:
         """SIF text vectors. Memory follows the number of texts, and not their length."""
-        listed = list(texts)
-        totals = np.zeros((len(listed), self.rows.shape[1]), np.float32)
-        counts, covered = [0] * len(listed), [0] * len(listed)
-        for tokens, pieces in _encoded_groups(self.tokenizer.each(listed)):
-            weighted, known = self.weighted(tokens, subwords)
-            for text, slots in pieces:
-                totals[text] += np.add.reduce(weighted.take(slots, axis=0))
-                counts[text] += len(slots)
-                covered[text] += sum(map(known.__getitem__, slots))
+        listed, counts, covered = list(texts), list[int](), list[int]()
+        vectors = np.empty((len(listed), self.rows.shape[1]), np.float32)
+        for batch in batches(listed, BATCH_CHARACTERS):
+            lines = self.tokenizer.lines(listed[batch])[1]
+            words, starts = Spans.split(lines.encode("utf-8", "surrogatepass"))
+            totals, known = self._totals(words, starts, subwords)
+            vectors[batch] = self.sif.finish(totals)
+            counts += sizes_of(starts).tolist()
+            covered += known.tolist()
         coverage = [part / max(1, whole) for part, whole in zip(covered, counts, strict=True)]
-        return TextVectors(self.sif.finish(totals), counts, coverage)
+        return TextVectors(vectors, counts, coverage)
+
+    def weighted(self, tokens: list[str], subwords: bool) -> Floats:
+        """Unit vectors times SIF weights; zeros for a token that has none."""
+        return self._totals(Spans.of(tokens), np.arange(len(tokens) + 1), subwords)[0].astype(np.float32)
+
+    def _totals(self, words: Spans, starts: Ints, subwords: bool) -> tuple[Doubles, Ints]:
+        """For each run of words, the sum of their weighted unit vectors, and how many had one."""
+        dim, ids = self.rows.shape[1], self.vocabulary.words.find_all(words)
+        totals, counts = np.zeros((starts.size - 1, dim)), np.zeros(starts.size - 1, np.int64)
+        for block in blocks(ids.size, 1, BLOCK_TOKENS):
+            own, built = ids[block], np.empty((0, dim), np.float32)
+            if subwords and self.subwords and (unknown := (own < 0).nonzero()[0]).size:
+                built = self.subwords.vectors(words.take(unknown + block.start))
+            bounds = starts if own.size == ids.size else (starts - block.start).clip(0, own.size)
+            add_directions(
+                6 * own.size * dim, *self._table, bounds, own, built, np.empty(dim), totals, counts
+            )
+        return totals, counts
+
+    @cached_property
+    def _table(self) -> tuple[Table, Floats]:
+        """With each word's weight. A word built from n-grams weighs as the last and rarest."""
+        return table_of(self.rows), self.sif.weights(self.vocabulary.probabilities(np.arange(len(self.rows))))
 
     def _token(self, typed: str, token: str, subwords: bool) -> Lookup:
         if (row := self.vocabulary.words.find(token)) >= 0:
             return Lookup(typed, self.rows[row], "vocabulary", (row,))
-        vector = self._from_ngrams(token) if subwords else None
-        if vector is None:
+        vector = self.subwords.vectors(Spans.of([token]))[0] if subwords and self.subwords else None
+        if vector is None or not np.count_nonzero(vector):
             return Lookup(typed, None, "unknown")
         return Lookup(typed, vector, "subwords")
 
@@ -107,37 +158,6 @@ class Lexicon:
         row, share = lookalike(token, self.vocabulary.words) if found.source == "subwords" else (-1, 0)
         if row < 0 or found.vector is None:
             return found
-        direction = unit(found.vector) + np.float32(LOOKALIKE_WEIGHT * share) * unit(self.rows[row])
-        return found._replace(vector=unit(direction) * lengths(found.vector))
-
-    def _from_ngrams(self, token: str) -> Floats | None:
-        vector = self.subwords.vector(token) if self.subwords and len(token) <= MAX_WORD_LENGTH else None
-        return vector if vector is not None and vector.any() else None
-
-    def weighted(self, tokens: list[str], subwords: bool) -> tuple[Floats, list[bool]]:
-        """Unit vectors times SIF weights, and which tokens have one.
-
-        A word built from n-grams weighs as the rarest known word.
-        """
-        ids = np.fromiter(map(self.vocabulary.words.find, tokens), np.int64, len(tokens))
-        vectors, known = self.rows[ids], (ids >= 0).tolist()
-        for slot in np.flatnonzero(ids < 0).tolist():
-            built = self._from_ngrams(tokens[slot]) if subwords else None
-            vectors[slot], known[slot] = (0, False) if built is None else (built, True)
-        weights = self.sif.weights(self.vocabulary.probabilities(ids % len(self.rows)))
-        return unit(vectors) * weights[:, None], known
-
-
-def _encoded_groups(texts: Iterable[list[str]]) -> Iterator[tuple[list[str], list[tuple[int, list[int]]]]]:
-    """Distinct tokens, each to be looked up once, with the pieces of texts that they spell."""
-    slots: dict[str, int] = {}
-    pieces: list[tuple[int, list[int]]] = []
-    for text, tokens in enumerate(texts):
-        for start in range(0, len(tokens), PIECE_TOKENS):
-            pieces.append(
-                (text, [slots.setdefault(t, len(slots)) for t in tokens[start : start + PIECE_TOKENS]])
-            )
-            if len(slots) >= GROUP_TOKENS:
-                yield list(slots), pieces
-                slots, pieces = {}, []
-    yield list(slots), pieces
+        length = length_of(found.vector)
+        direction = found.vector + unit(self.rows[row]) * (LOOKALIKE_WEIGHT * share * length)
+        return Lookup(found.word, unit(direction) * length, found.source)

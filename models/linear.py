@@ -1,17 +1,18 @@
 """Sparse features times weights plus bias: the scorer of Naive Bayes and of the linear classifier."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Ints, Tree
+from wordwell.models.kernels.linear import FAMILIAR_CHUNKS, KNOWN_WORDS, WORDS, Features, Scan, add_scores
+from wordwell.models.kernels.terms import START, STOP
 from wordwell.models.linear_parts import TopTerms, VectorWeights
-from wordwell.models.ragged import Bags, row_sums, sizes_of
+from wordwell.models.ragged import batches, row_sums, sizes_of, starts_of
 from wordwell.models.scoring import (
     Evidence,
     Scores,
@@ -22,14 +23,12 @@ from wordwell.models.scoring import (
     softmax,
     to_probabilities,
 )
-from wordwell.models.terms import Scan, batches, scan, split_texts, term_keys, word_keys
-from wordwell.models.tfidf import Features, TermTable
+from wordwell.models.terms import Counted, count, count_texts, scan
+from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.weights import Weights
 
-BATCH_CHARACTERS = 1 << 21
-BATCH_CELLS = 1 << 25
-"""Characters times labels, which bounds the rows of weights that a batch unpacks."""
+BATCH_CHARACTERS = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -57,74 +56,57 @@ class LinearScorer:
         return self.bias.size
 
     def score(self, texts: Sequence[str]) -> Scores:
-        characters = min(BATCH_CHARACTERS, BATCH_CELLS // self.label_count)
-        parts = [self._score(texts[batch]) for batch in batches(texts, characters)]
-        return parts[0] if len(parts) == 1 else Scores(*map(np.concatenate, zip(*parts, strict=True)))
+        return Scores.joined([self._score(texts[batch]) for batch in batches(texts, BATCH_CHARACTERS)])
 
     def _score(self, texts: Sequence[str]) -> Scores:
-        found = self._scan(texts)
-        features = self.table.weigh(found)
-        logits = (self._one if len(texts) == 1 else self._many)(found, features)
+        found = scan(*self._count(texts))
+        logits, counts = self._multiply(found, self._features(found))
         logits += self.bias
-        is_known = (features.term_rows >= 0) & (np.arange(found.keys.size) < found.word_count)
-        known_words = row_sums(found.terms.starts, found.terms.values * is_known[found.terms.items])
-        known = (known_words > 0) | _recognised(found, features)
+        known_words = counts[:, KNOWN_WORDS]
+        known = known_words + counts[:, FAMILIAR_CHUNKS] > 0
         if self.per_word is not None:
             logits += known_words[:, None] * self.per_word
         if self.vectors:
             logits += self.vectors.scores(texts)
             known |= self.vectors.knows(texts, ~known)
         probabilities = to_probabilities(logits, self.multi_label, self.bend)
-        return Scores(probabilities, known_words / np.maximum(found.lengths, 1), known)
+        return Scores(probabilities, known_words / np.maximum(counts[:, WORDS], 1), known)
 
-    def _scan(self, texts: Sequence[str]) -> Scan:
-        return scan(*split_texts(texts, self.tokenizer), rich=self.per_word is None)
+    def _count(self, texts: Sequence[str]) -> tuple[Counted, Counted]:
+        return count_texts(texts, self.tokenizer, rich=self.per_word is None)
 
-    def _one(self, found: Scan, features: Features) -> NDArray[Any]:
-        """A single text, however long, needs no matrix."""
-        rows, amounts = features.term_rows[features.terms.items], features.terms.values
-        if found.spellings and features.chunks and features.piece_rows is not None:
-            each = features.chunks.values.repeat(sizes_of(found.spellings.starts))
-            pieces = np.bincount(found.spellings.pieces, each, features.piece_rows.size)
-            rows, amounts = np.concatenate([rows, features.piece_rows]), np.concatenate([amounts, pieces])
-        return self.weights.total(rows, amounts)[None]
+    def _features(self, found: Scan) -> Features:
+        return self.table.weigh(found) if self.per_word is None else self.table.counted(found)
 
-    def _many(self, found: Scan, features: Features) -> NDArray[Any]:
-        """Pieces are summed once for each distinct chunk, not once for each text that holds it."""
-        logits: NDArray[Any] = self._product(features.terms, features.term_rows)
-        if (spellings := found.spellings) and features.chunks and features.piece_rows is not None:
-            pieces = Bags(spellings.starts, spellings.pieces, np.ones(spellings.pieces.size, np.float32))
-            chunks = self._product(pieces, features.piece_rows)
-            logits += features.chunks.matrix(len(chunks)) @ chunks
-        return logits
-
-    def _product(self, bags: Bags, rows: Ints) -> Any:
-        known = rows >= 0
-        slots = np.where(known, known.cumsum(dtype=np.int32), np.int32(0))  # Unknown terms share slot 0.
-        table = self.weights.dense(np.concatenate([[-1], rows[known]]))
-        return bags._replace(items=slots[bags.items]).matrix(len(table)) @ table
+    def _multiply(self, found: Scan, features: Features) -> tuple[Doubles, Ints]:
+        texts, labels = found.terms.starts.size - 1, self.label_count
+        logits, counts = np.zeros((texts, labels)), np.zeros((texts, 3), np.int64)
+        links = np.zeros((found.chunks.items.size + found.piece_starts.size, 2), np.int32)
+        steps = (found.pieces.size + found.terms.items.size) * (5 + labels)
+        add_scores(
+            steps, found, features, self.weights.sparse, links, np.empty(labels), logits.ravel(), counts
+        )
+        return logits, counts
 
     def explain(self, text: str, label: int) -> list[Evidence]:
         """A pair's part goes in halves to its words, and the pieces' part to the words of their chunk."""
-        mix = self._contrast(label)
-        chunks, words = split_texts([text], self.tokenizer)
-        found = scan(chunks, words, rich=self.per_word is None)
-        features = self.table.weigh(found)
+        mix, (terms, chunks) = self._contrast(label), self._count([text])
+        features = self._features(found := scan(terms, chunks))
         parts = self.weights.times(features.term_rows, mix)
         if self.per_word is not None:
             parts += (features.term_rows >= 0) * (self.per_word @ mix)
-        each = (parts * features.terms.values / found.terms.values)[found.sequence]
-        in_order, by_chunk = each[0], {}
-        if (spellings := found.spellings) and features.chunks and features.piece_rows is not None:
-            in_order += each[1] / 2 + np.append(each[1, 1:] / 2, 0)[: in_order.size]
-            in_order[:1] += each[1, :1] / 2
-            sums = row_sums(spellings.starts, self.weights.times(features.piece_rows, mix)[spellings.pieces])
-            sums *= features.chunks.values / spellings.chunks.values
-            by_chunk = dict(zip(chunks.strings, sums.tolist(), strict=True))
+        # In one text, the entries of a bag are its distinct terms in order.
+        words, each = terms.sequence, (parts * features.term_values / found.terms.values)[terms.sequence]
+        if self.per_word is None:
+            words, each, halves = words[::2], each[::2], each[1::2] / 2
+            each = each + halves + np.append(halves[1:], 0)[: each.size]
+            each[:1] += halves[:1]
         weights = defaultdict(float, self.vectors.explain(text, mix) if self.vectors else {})
-        for word, weight in zip(words.strings, np.bincount(words.ids, in_order).tolist(), strict=True):
+        for word, weight in zip(terms.names(words), each.tolist(), strict=True):
             weights[word] += weight
-        return self._located(text, weights, by_chunk)
+        sums = row_sums(found.piece_starts, self.weights.times(features.piece_rows, mix)[found.pieces])
+        sums *= features.chunk_values / found.chunks.values
+        return self._located(text, weights, dict(zip(chunks.names(), sums.tolist(), strict=True)))
 
     def _located(self, text: str, weights: dict[str, float], by_chunk: dict[str, float]) -> list[Evidence]:
         spans: dict[str, list[Span]] = defaultdict(list)
@@ -141,18 +123,23 @@ class LinearScorer:
         return mix
 
     def features(self, texts: Sequence[str], weighting: Weighting) -> list[dict[str, float]]:
-        return [self._bag(words, weighting) for words in self.tokenizer.each(texts)]
+        return [
+            bag for batch in batches(texts, BATCH_CHARACTERS) for bag in self._bags(texts[batch], weighting)
+        ]
 
-    def _bag(self, words: list[str], weighting: Weighting) -> dict[str, float]:
-        counts = Counter(words if self.per_word is not None else words_and_pairs(words))
-        rows = self.table.find(term_keys(list(counts)))
-        values = np.where(rows >= 0, np.array(list(counts.values()), np.float64), 0)
-        if weighting == "tfidf" and values.any():
-            if self.per_word is None:
-                values[rows >= 0] = 1 + np.log(values[rows >= 0])
-            values *= self.table.idf(rows)
-            values /= np.linalg.norm(values)
-        return {term: value for term, value in zip(counts, values.tolist(), strict=True) if value}
+    def _bags(self, texts: Sequence[str], weighting: Weighting) -> Iterator[dict[str, float]]:
+        terms = count(self.tokenizer.lines(texts)[1], paired=self.per_word is None)
+        rows = self.table.find(terms.keys)
+        listed = (rows >= 0) & (terms.places[:, START] < terms.places[:, STOP])
+        kept = listed[terms.bags.items]
+        starts, items = starts_of(kept)[terms.bags.starts], terms.bags.items[kept]
+        values = terms.bags.values[kept].astype(np.float64)
+        if weighting == "tfidf":
+            values = (1 + np.log(values) if self.per_word is None else values) * self.table.idf[rows[items]]
+            values /= np.sqrt(row_sums(starts, values * values)).repeat(sizes_of(starts))
+        names = np.array(terms.names(listed.nonzero()[0]), object)
+        pairs = zip(names[listed.cumsum()[items] - 1].tolist(), values.tolist(), strict=True)
+        return (dict(islice(pairs, size)) for size in sizes_of(starts).tolist())
 
     def top_terms(self, k: int) -> list[list[Term]]:
         return self.top.first(k)
@@ -161,7 +148,10 @@ class LinearScorer:
         """P(word | label) for Naive Bayes, words by labels; NaN for a word outside the vocabulary."""
         if self.per_word is None:
             return None
-        rows = self.table.find(word_keys([self.tokenizer.normalize(word).strip() or " " for word in words]))
+        keys = [count(f"{self.tokenizer.normalize(word)}\n", paired=False) for word in words]
+        rows = self.table.find(
+            np.array([key.keys[0] if key.sequence.size == 1 else 0 for key in keys], np.uint64)
+        )
         return np.where(rows[:, None] >= 0, np.exp(self.weights.dense(rows) + self.per_word), np.nan)
 
     def describe(self) -> dict[str, Any]:
@@ -191,17 +181,3 @@ class LinearScorer:
         vectors = tree["vectors"] and VectorWeights.restore(tree["vectors"])
         plain = {name: tree[name] for name in ("bias", "multi_label", "per_word", "bend")}
         return cls(tokenizer, table, weights, top=TopTerms.restore(tree["top"]), vectors=vectors, **plain)
-
-
-def words_and_pairs(words: list[str]) -> Iterator[str]:
-    yield from words
-    yield from map(" ".join, pairwise(words))
-
-
-def _recognised(found: Scan, features: Features) -> NDArray[np.bool_] | bool:
-    """Whether a text has a chunk with most of its pieces known. Any jumble of letters has a few."""
-    if not (spellings := found.spellings) or features.piece_rows is None:
-        return False
-    known = row_sums(spellings.starts, (features.piece_rows >= 0)[spellings.pieces])
-    familiar = 2 * known >= sizes_of(spellings.starts)
-    return row_sums(spellings.chunks.starts, familiar[spellings.chunks.items]) > 0

@@ -74,7 +74,7 @@ class VectorWeights:
     def explain(self, text: str, mix: Doubles) -> dict[str, float]:
         """Each word's part of `scores([text]) @ mix`."""
         counts = Counter(self.lexicon.tokenizer(text))
-        parts, _ = self.lexicon.weighted(list(counts), True)
+        parts = self.lexicon.weighted(list(counts), True)
         times = np.array(list(counts.values()), np.float32)
         parts = self.lexicon.sif.stripped(parts * times[:, None])
         moved = parts @ (self.weights @ mix) / max(float(lengths(parts.sum(axis=0))), 1e-30)

@@ -8,8 +8,7 @@ import numpy as np
 
 from wordwell.models.arrays import Floats, Ints, Tree, blocks, lengths
 from wordwell.models.lexicon import Lexicon
-from wordwell.models.ragged import Bags
-from wordwell.models.terms import Stream
+from wordwell.models.terms import count
 
 
 @dataclass(frozen=True)
@@ -25,20 +24,22 @@ class WordMatches:
     @classmethod
     def build(cls, lexicon: Lexicon, words_by_label: Iterable[Iterable[str]]) -> Self:
         """Every label also gets the empty word, whose vector is zero, so that none is without a match."""
-        words = Stream.number(["", *sorted(own)] for own in words_by_label)
-        vectors = lexicon.sif.finish(lexicon.weighted(words.strings, True)[0])
+        lines = "".join(" ".join(sorted(own)) + "\n" for own in words_by_label)
+        words = count(lines, paired=False)
+        vectors = lexicon.sif.finish(lexicon.weighted(["", *words.names()], True))
         vectors[0] = 0
-        return cls(vectors, words.ids, words.starts)
+        starts, members = words.bags.starts, words.bags.items + 1
+        return cls(vectors, np.insert(members, starts[:-1], 0), starts + np.arange(starts.size))
 
     def scores(self, lexicon: Lexicon, texts: Sequence[str]) -> Any:
-        words = Stream.number(lexicon.tokenizer.each(texts))
-        counts = Bags(words.starts, words.ids, np.ones(words.ids.size, np.float32)).matrix(len(words.strings))
-        matched, weights = self.of_words(lexicon, words.strings)
+        words = count(lexicon.tokenizer.lines(texts)[1], paired=False)
+        counts = words.bags.matrix(words.keys.size)
+        matched, weights = self.of_words(lexicon, words.names())
         return counts @ matched / np.maximum(counts @ weights, 1e-30)[:, None]
 
     def of_words(self, lexicon: Lexicon, words: list[str]) -> tuple[Floats, Floats]:
         """Words by labels, each row times its word's weight, and those weights."""
-        weighted = lexicon.weighted(words, True)[0]
+        weighted = lexicon.weighted(words, True)
         best = np.empty((len(words), self.starts.size - 1), np.float32)
         for block in blocks(len(words), self.members.size):
             cosines = lexicon.sif.finish(weighted[block]) @ self.vectors.T

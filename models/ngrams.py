@@ -1,19 +1,21 @@
 """Cutting a word into character n-grams."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from operator import itemgetter
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Self, TypeAlias
 
-from wordwell.models.arrays import Tree
+import numpy as np
+
+from wordwell.models.arrays import Ints, Tree
+from wordwell.models.kernels.ngrams import Cuts, cut_words
+from wordwell.models.spans import Spans
+from wordwell.models.tokenizer import MAX_WORD_LENGTH
 
 Sizes: TypeAlias = tuple[int, int]
 """The shortest and the longest n-gram, in code points."""
 
 HANGUL = re.compile("[가-힣]")
-_NO_FINAL = "\u11a7"  # Unicode's arithmetic for "this syllable has no final consonant" lands here.
 
 
 @dataclass(frozen=True)
@@ -30,40 +32,33 @@ class NgramScheme:
 
     def __call__(self, word: str) -> tuple[str, ...]:
         """The n-grams of `<word>` by start and then length, repeats included, as fastText lists them."""
-        if self.syllables is None or word.isascii() or not HANGUL.search(word):
-            return _cut(word, self.sizes)
-        if self.jamo is None:
-            return _cut(word, self.syllables)
-        return _cut(word, self.syllables) + _cut(word.translate(_jamo_table()), self.jamo)
+        return tuple(self.cutter(Spans.of([word]))[0].strings())
+
+    @cached_property
+    def cutter(self) -> "Cutter":
+        return Cutter(Cuts(*self.sizes, *self.syllables or (0, 0), *self.jamo or (0, 0), MAX_WORD_LENGTH))
 
     def dump(self) -> Tree:
-        return {name: sizes and list(sizes) for name, sizes in vars(self).items()}
+        return {field.name: (sizes := getattr(self, field.name)) and list(sizes) for field in fields(self)}
 
     @classmethod
     def restore(cls, tree: Tree) -> Self:
         return cls(**{name: sizes and tuple(sizes) for name, sizes in tree.items()})
 
 
-def _cut(word: str, sizes: Sizes) -> tuple[str, ...]:
-    return _cutter(len(word) + 2, *sizes)(f"<{word}>")
+class Cutter:
+    def __init__(self, cuts: Cuts, blank: bytes = b"") -> None:
+        """The word `blank` has no n-grams."""
+        self._cuts, self._blank = cuts, np.frombuffer(blank, np.uint8)
+        plain, syllables, jamo = (max(0, cuts[at + 1] - cuts[at] + 1) for at in (0, 2, 4))
+        self._most_per_byte = max(plain, syllables + jamo)
 
-
-@lru_cache(maxsize=1024)
-def _cutter(length: int, shortest: int, longest: int) -> Callable[[str], tuple[str, ...]]:
-    """Takes every n-gram of a string of this length in one call. A bracket alone is no n-gram."""
-    spans = [
-        slice(start, start + size)
-        for start in range(length)
-        for size in range(shortest, min(longest, length - start) + 1)
-        if size > 1 or 0 < start < length - 1
-    ]
-    return itemgetter(*spans) if len(spans) > 1 else lambda text: tuple(text[span] for span in spans)
-
-
-@cache
-def _jamo_table() -> dict[int, str]:
-    """Three conjoining jamo for each syllable: initial, vowel and final."""
-    return {
-        0xAC00 + n: chr(0x1100 + n // 588) + chr(0x1161 + n % 588 // 28) + chr(ord(_NO_FINAL) + n % 28)
-        for n in range(11172)
-    }
+    def __call__(self, words: Spans) -> tuple[Spans, Ints]:
+        """The n-grams of all the words, and where each word's n-grams start."""
+        count = len(words.spans)
+        size = words.text.size if words.text.size < 4096 else int(np.diff(words.spans).sum())
+        size += 4 * count
+        text, spans = np.empty(4 * size, np.uint8), np.empty((size * self._most_per_byte, 2), np.int32)
+        starts = np.empty(count + 1, np.int64)
+        found = cut_words(10 * len(spans), *words, self._cuts, self._blank, text, spans, starts)
+        return Spans(text, spans[:found]), starts

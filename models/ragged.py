@@ -1,10 +1,7 @@
-"""Rows of unequal length in flat arrays, as in a compressed sparse row matrix.
+"""Rows of unequal length in flat arrays, as in a compressed sparse row matrix."""
 
-SciPy is used only to multiply large batches: it takes longer to import, and to check a small matrix, than
-one text takes to classify.
-"""
-
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,22 +16,24 @@ class Bags(NamedTuple):
     items: Ints
     values: Floats
 
-    @classmethod
-    def tally(cls, rows: Ints, items: Ints, row_count: int) -> Self:
-        """How often each item occurs in each row."""
-        cells = rows.astype(np.int64) << 32 | items
-        cells.sort()
-        firsts = np.flatnonzero(changes(cells))
-        counts = np.empty(firsts.size, np.float32)
-        counts[:-1], counts[-1:] = firsts[1:] - firsts[:-1], cells.size - firsts[-1:]
-        cells = cells[firsts]
-        return cls(cells.searchsorted(np.arange(row_count + 1) << 32), cells.astype(np.int32), counts)
-
     def matrix(self, width: int) -> Any:
         from scipy.sparse import csr_array
 
         starts = self.starts.astype(self.items.dtype)  # Or SciPy widens the items to match.
         return csr_array((self.values, self.items, starts), shape=(starts.size - 1, width))
+
+
+def batches(texts: Sequence[str], characters: int) -> Iterator[slice]:
+    """Runs of texts with at most this many characters. A longer text is alone in its run."""
+    if sum(map(len, texts)) + len(texts) <= characters:
+        yield slice(0, len(texts))
+        return
+    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum() + np.arange(len(texts))
+    start = 0
+    while start < len(texts):
+        stop = max(start + 1, int(ends.searchsorted(ends[start] - len(texts[start]) + characters)))
+        yield slice(start, stop)
+        start = stop
 
 
 def starts_of(sizes: NDArray[Any]) -> Ints:

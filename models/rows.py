@@ -6,10 +6,15 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Floats, Ints, Tree, blocks, lengths
-from wordwell.models.ragged import Bags
+from wordwell.models.kernels.jit import frozen
+from wordwell.models.kernels.rows import PRODUCT, Table, sum_runs
 
 Selection: TypeAlias = int | slice | list[int] | Ints
 Bits: TypeAlias = Literal[4, 8]
+
+_NO_ROWS = Table(
+    32, *(frozen(np.zeros((0,) * axes, kind)) for axes, kind in zip((2, 2, 3, 1), "fBff", strict=True))
+)
 
 
 class _CodedRows:
@@ -103,17 +108,29 @@ def take_rows(rows: Rows, selection: slice | Ints) -> Rows:
     return replace(rows, codes=rows.codes[selection], scales=rows.scales[selection])
 
 
-def sum_rows(rows: Rows, starts: Ints, ids: Ints) -> Floats:
-    """Row `i` of the result is the sum of the rows `ids[starts[i]:starts[i + 1]]`."""
-    if ids.size * rows.shape[1] <= 1 << 16:
-        sums = np.zeros((starts.size - 1, rows.shape[1]), np.float32)
-        filled = starts[1:] > starts[:-1]
-        sums[filled] = np.add.reduceat(rows[ids], starts[:-1][filled])
-        return sums
-    if not isinstance(rows, np.ndarray):
-        used, ids = np.unique(ids, return_inverse=True)
-        rows = rows[used]
-    return np.asarray(Bags(starts, ids, np.ones(ids.size, np.float32)).matrix(len(rows)) @ rows)
+def table_of(rows: Rows) -> Table:
+    """`rows` as kernels take them."""
+    if isinstance(rows, np.ndarray):
+        return _NO_ROWS._replace(values=frozen(rows))
+    coded = _NO_ROWS._replace(codes=frozen(rows.codes), scales=frozen(rows.scales))
+    if isinstance(rows, ProductRows):
+        return coded._replace(bits=PRODUCT, centroids=frozen(rows.centroids))
+    return coded._replace(bits=rows.bits)
+
+
+class RowSums:
+    """Adds up runs of rows, which ids name directly or through `row_of`. There -1 is no row."""
+
+    def __init__(self, rows: Rows, row_of: Ints | None = None) -> None:
+        self._table, self._dim = table_of(rows), rows.shape[1]
+        self._row_of = frozen(np.zeros(0, np.int32) if row_of is None else row_of)
+
+    def __call__(self, starts: Ints, ids: Ints) -> tuple[Floats, Ints]:
+        """For each run `ids[starts[i]:starts[i + 1]]`, the sum of its rows and their number."""
+        sums, counts = np.empty((starts.size - 1, self._dim), np.float32), np.empty(starts.size - 1, np.int64)
+        steps = 2 * (ids.size + counts.size) * self._dim
+        sum_runs(steps, self._table, self._row_of, starts, ids, np.empty(self._dim), sums, counts)
+        return sums, counts
 
 
 def row_bytes(dim: int, bits: Bits) -> int:

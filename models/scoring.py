@@ -2,28 +2,34 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordwell.models.arrays import Doubles, Tree
+from wordwell.models.arrays import Doubles, Floats, Tree
 from wordwell.models.tokenizer import Tokenizer
 
 Weighting: TypeAlias = Literal["count", "tfidf"]
 Span: TypeAlias = tuple[int, int]
 """Start and end in the text as it was given, in code points."""
 
+Reals = TypeVar("Reals", Floats, Doubles)
+
 _CHUNK = re.compile(r"\S+")
 
 
 class Scores(NamedTuple):
-    probabilities: NDArray[np.floating[Any]]
-    """Texts by labels. The caller may overwrite it."""
+    probabilities: Doubles
+    """Texts by labels."""
     coverage: Doubles
     """The share of each text's words that the model knows."""
     known: NDArray[np.bool_]
     """Whether the model knows enough of each text to answer."""
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class Evidence(NamedTuple):
@@ -81,21 +87,20 @@ def locate_words(text: str, tokenizer: Tokenizer) -> Iterator[tuple[str, list[tu
             yield chunk, words
 
 
-def to_probabilities(
-    logits: NDArray[np.floating[Any]], multi_label: bool, bend: float
-) -> NDArray[np.floating[Any]]:
+def to_probabilities(logits: Reals, multi_label: bool, bend: float) -> Reals:
     return sigmoid(logits) if multi_label else softmax(bent(logits, bend))
 
 
-def bent(scores: NDArray[np.floating[Any]], bend: float) -> NDArray[np.floating[Any]]:
+def bent(scores: Reals, bend: float) -> Reals:
     """Scores above zero lose this share. Once a label has claimed a text, a louder claim proves little more."""
-    return scores - bend * np.maximum(scores, 0) if bend else scores
+    return np.asarray(scores - bend * np.maximum(scores, 0)) if bend else scores
 
 
-def softmax(scores: NDArray[np.floating[Any]]) -> NDArray[np.floating[Any]]:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+def softmax(scores: Reals) -> Reals:
+    odds: Reals = np.exp(scores - np.maximum.reduce(scores, -1, keepdims=True))
+    odds /= np.add.reduce(odds, -1, keepdims=True)
+    return odds
 
 
-def sigmoid(scores: NDArray[np.floating[Any]]) -> NDArray[np.floating[Any]]:
+def sigmoid(scores: Reals) -> Reals:
     return np.asarray(1 / (1 + np.exp(-np.maximum(scores, -80))))

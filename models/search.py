@@ -122,6 +122,8 @@ class NeighborSearch:
 
     def cosines(self, queries: Floats, count: int, among: Ints | None = None) -> Floats:
         """The cosine of each unit query with the rows `among`, or else with the first `count` rows."""
+        if among is None and isinstance(self.rows, np.ndarray):  # Nothing is copied, so one block will do.
+            return self.block_cosines(queries, slice(count))
         scores = np.empty((len(queries), count if among is None else among.size), np.float32)
         for block in blocks(scores.shape[1], self.rows.shape[1]):
             scores[:, block] = self.block_cosines(queries, block if among is None else among[block])

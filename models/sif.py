@@ -1,6 +1,7 @@
 """Text vectors by smooth inverse frequency (Arora et al. 2017)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -34,17 +35,23 @@ class Sif:
             for block in blocks(min(len(rows), FITTED_WORDS), rows.shape[1]):
                 p = vocabulary.probabilities(np.arange(block.start, block.stop))
                 total += np.einsum("i,ij->j", (p * cls.a / (cls.a + p)).astype(np.float32), unit(rows[block]))
-        return cls(unit(_without(total.astype(np.float32), endings)), endings=endings)
+        return cls(
+            unit(total.astype(np.float32) if endings is None else _without(total, endings)), endings=endings
+        )
 
     def weights(self, probabilities: Doubles) -> Floats:
         return (self.a / (self.a + probabilities)).astype(np.float32)
 
-    def stripped(self, vectors: Floats) -> Floats:
-        return _without(_without(vectors, self.endings), self.common[None])
+    def stripped(self, vectors: Floats | Doubles) -> Floats:
+        return _without(vectors, self._axes)
 
-    def finish(self, total: Floats) -> Floats:
+    def finish(self, total: Floats | Doubles) -> Floats:
         """From a weighted sum of unit word vectors to the text's unit vector."""
         return unit(self.stripped(total))
+
+    @cached_property
+    def _axes(self) -> Doubles:
+        return np.vstack([self.common, *([] if self.endings is None else self.endings)], dtype=np.float64)
 
     def dump(self) -> Tree:
         return {"common": self.common, "a": self.a, "endings": self.endings}
@@ -54,8 +61,6 @@ class Sif:
         return cls(**tree)
 
 
-def _without(vectors: Floats, axes: Floats | None) -> Floats:
-    """BLAS would round a text differently in another batch."""
-    if axes is None:
-        return vectors
-    return np.asarray(vectors - np.einsum("...k,ki->...i", np.einsum("...i,ki->...k", vectors, axes), axes))
+def _without(vectors: Floats | Doubles, axes: Floats | Doubles) -> Floats:
+    """In float64, so that the order in which BLAS adds up a batch does not show."""
+    return np.asarray(vectors - vectors.dot(axes.T).dot(axes), np.float32)

@@ -4,10 +4,11 @@ N-grams alone miss much of this: "recieve" shares few with "receive", and a Kore
 others that carry the same particles as with its own stem.
 """
 
-from collections.abc import Iterator
-from string import ascii_lowercase
+import numpy as np
 
+from wordwell.models.kernels.words import list_slips
 from wordwell.models.ngrams import HANGUL
+from wordwell.models.spans import Spans
 from wordwell.models.strings import StringTable
 
 RESPELT = range(5, 21)
@@ -18,8 +19,8 @@ SHORTEST_STEM = 2
 def lookalike(word: str, words: StringTable) -> tuple[int, float]:
     """Its row, or -1, and the share of the spelling that the two have in common."""
     if len(word) in RESPELT and word.isascii() and word.isalpha():
-        rows = [row for row in map(words.find, _slips(word)) if row >= 0]
-        return min(rows, default=-1), 1 - 1 / len(word)
+        rows = words.find_all(_slips(word))
+        return min(rows[rows >= 0].tolist(), default=-1), 1 - 1 / len(word)
     if HANGUL.match(word):
         for size in range(len(word) - 1, max(SHORTEST_STEM, len(word) // 3) - 1, -1):
             if (row := words.find(word[:size])) >= 0:
@@ -27,12 +28,7 @@ def lookalike(word: str, words: StringTable) -> tuple[int, float]:
     return -1, 0.0
 
 
-def _slips(word: str) -> Iterator[str]:
-    """Every spelling one swap, deletion, insertion or replacement away. People get the first letter right."""
-    for place in range(1, len(word) + 1):
-        head, tail, rest = word[:place], word[place:], word[place + 1 :]
-        yield head + rest
-        yield head + rest[:1] + tail[:1] + rest[1:]
-        for letter in ascii_lowercase:
-            yield head + letter + tail
-            yield head + letter + rest
+def _slips(word: str) -> Spans:
+    most = 54 * len(word)
+    text, spans = np.empty(most * (len(word) + 1), np.uint8), np.empty((most, 2), np.int32)
+    return Spans(text, spans[: list_slips(text.size, np.frombuffer(word.encode(), np.uint8), text, spans)])

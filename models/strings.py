@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -9,6 +10,9 @@ import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints, Tree
 from wordwell.models.errors import InputError
+from wordwell.models.kernels.jit import frozen
+from wordwell.models.kernels.words import CRC_STEPS, Index, find_words, pack_words
+from wordwell.models.spans import Spans
 
 
 class StringTable:
@@ -33,14 +37,35 @@ class StringTable:
             encoded = list(map(str.encode, strings))
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object!a} is not valid Unicode: it holds a lone surrogate.") from None
-        text = np.frombuffer(b"".join(encoded), np.uint8)
-        offsets: Ints = np.zeros(len(encoded) + 1, np.uint32 if text.size < 1 << 32 else np.int64)
-        offsets[1:] = np.fromiter(map(len, encoded), np.int64, len(encoded)).cumsum()
-        buckets = np.zeros(len(encoded) // 2 + 2, np.int32)
-        bucket_of = np.fromiter(map(zlib.crc32, encoded), np.int64, len(encoded)) % (buckets.size - 1)
+        sizes, hashes = (np.fromiter(map(of, encoded), np.int64, len(encoded)) for of in (len, zlib.crc32))
+        return cls._indexed(np.frombuffer(b"".join(encoded), np.uint8), sizes, hashes)
+
+    @classmethod
+    def pack(cls, words: Spans) -> Self:
+        sizes = words.spans[:, 1] - words.spans[:, 0]
+        text, hashes = np.empty(sizes.sum(), np.uint8), np.empty(sizes.size, np.int64)
+        pack_words(4 * text.size, CRC_STEPS, *words, text, hashes)
+        return cls._indexed(text, sizes, hashes)
+
+    @classmethod
+    def _indexed(cls, text: Bytes, sizes: Ints, hashes: Ints) -> Self:
+        offsets: Ints = np.zeros(sizes.size + 1, np.uint32 if text.size < 1 << 32 else np.int64)
+        offsets[1:] = sizes.cumsum()
+        buckets = np.zeros(sizes.size // 2 + 2, np.int32)
+        bucket_of = hashes % (buckets.size - 1)
         buckets[1:] = np.bincount(bucket_of, minlength=buckets.size - 1).cumsum()
-        members = np.sort(bucket_of << 32 | np.arange(len(encoded))).astype(np.int32)
+        members = np.sort(bucket_of << 32 | np.arange(sizes.size)).astype(np.int32)
         return cls(text, offsets, buckets, members)
+
+    def find_all(self, words: Spans) -> Ints:
+        """`find` for each of many words."""
+        found = np.empty(len(words.spans), np.int32)
+        find_words(30 * found.size, self._index, *words, found)
+        return found
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(*map(frozen, self._arrays.values()))
 
     def find(self, string: str) -> int:
         """The position of `string`, or -1."""
@@ -58,6 +83,10 @@ class StringTable:
     def __getitem__(self, position: int) -> str:
         position = range(len(self._members))[position]
         return str(self._text[self._offsets[position] : self._offsets[position + 1]], "utf-8")
+
+    def take(self, positions: Iterable[int]) -> list[str]:
+        text, offsets = self._text, self._offsets
+        return [str(text[offsets[at] : offsets[at + 1]], "utf-8") for at in positions]
 
     def __iter__(self) -> Iterator[str]:
         text = self._text.tobytes()

@@ -1,14 +1,18 @@
 """Vectors for words outside the vocabulary: the mean of their n-grams' rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
-from wordwell.models.arrays import Floats, Ints, Tree, unit
+from wordwell.models.arrays import Floats, Ints, Tree
 from wordwell.models.foreign.hashing import HashedSubwords
+from wordwell.models.kernels.jit import frozen
+from wordwell.models.kernels.rows import place_around
 from wordwell.models.ngrams import NgramScheme
-from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of
+from wordwell.models.rows import Rows, RowSums, dump_rows, restore_rows, storage_of
+from wordwell.models.spans import Spans
 from wordwell.models.strings import StringTable
 
 
@@ -16,11 +20,14 @@ class Subwords(Protocol):
     verbatim: ClassVar[bool]
     """Whether an unknown word is cut as typed, without passing through the tokenizer."""
 
+    @property
+    def rows(self) -> Rows: ...
+
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
         """Each n-gram of `word`, and whether it has a row."""
 
-    def vector(self, word: str) -> Floats | None:
-        """None when no n-gram of `word` has a row."""
+    def vectors(self, words: Spans) -> Floats:
+        """One row a word: zeros where none of its n-grams has a row."""
 
     def describe(self) -> dict[str, Any]: ...
 
@@ -47,16 +54,23 @@ class ListedSubwords:
     def __post_init__(self) -> None:
         if self.row_of.size != len(self.table):
             raise ValueError("the n-grams and their row numbers differ in size")
+        if self.centre.shape != (self.rows.shape[1],):
+            raise ValueError("the n-grams' rows and their centre differ in size")
 
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
-        return [(ngram, ngram in self.table) for ngram in self.scheme(word)]
+        ngrams, _ = self.scheme.cutter(Spans.of([word]))
+        return list(zip(ngrams.strings(), (self.table.find_all(ngrams) >= 0).tolist(), strict=True))
 
-    def vector(self, word: str) -> Floats | None:
-        known = [position for position in map(self.table.find, self.scheme(word)) if position >= 0]
-        if not known:
-            return None
-        mean: Floats = self.rows[self.row_of[known]].sum(axis=0) / np.float32(len(known))
-        return self.centre + unit(mean) * np.float32(self.radius)
+    def vectors(self, words: Spans) -> Floats:
+        ngrams, starts = self.scheme.cutter(words)
+        add_up, centre = self._parts
+        sums, counts = add_up(starts, self.table.find_all(ngrams))
+        place_around(4 * sums.size, centre, self.radius, counts, np.empty(centre.size), sums)
+        return sums
+
+    @cached_property
+    def _parts(self) -> tuple[RowSums, Floats]:
+        return RowSums(self.rows, self.row_of), frozen(self.centre)
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -1,15 +1,17 @@
 """The one tokenizer: stored with a model, and used by training and serving alike."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, Self, get_args
 
+import numpy as np
 import regex
 
-from wordwell.models.arrays import Tree
+from wordwell.models.arrays import Bytes, Ints, Tree
 from wordwell.models.errors import InputError, missing_extra
+from wordwell.models.kernels.words import LETTER, MARK, set_aside
 from wordwell.models.strings import StringTable
 
 TokenizerKind = Literal["words", "whitespace", "kiwi"]
@@ -26,6 +28,9 @@ WORD = r"""
 """
 _WORDS = regex.compile(WORD, regex.VERBOSE)
 _ASCII_PLAIN = regex.compile(r"[A-Za-z0-9_ \n]*+")
+_MARKS = ".,;:!?~^*<>()[]\"'-"
+"""Never part of a word that they stand before or after."""
+_FEW_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,19 @@ class Tokenizer:
         analyses = _kiwi().tokenize(_without_surrogates(self.normalize(text)) for text in texts)
         return (self._join_phrases(_morphemes(analysis)) for analysis in analyses)
 
+    def lines(self, texts: Sequence[str]) -> tuple[str, str]:
+        """The texts' normalised chunks, and their tokens: each with spaces between, and a line for each text."""
+        chunks = "".join([" ".join(self.normalize(text).split()) + "\n" for text in texts])
+        if self.kind == "kiwi" or self.phrases:  # These tokens depend on their neighbours.
+            return chunks, "".join(" ".join(" ".join(tokens).split()) + "\n" for tokens in self.each(texts))
+        if self.kind == "whitespace":
+            return chunks, chunks
+        if len(chunks) <= _FEW_CHARACTERS:
+            return chunks, "".join([" ".join(self.split(line)) + "\n" for line in chunks.splitlines()])
+        plain, odd = _set_aside(chunks)
+        tokens = {chunk: " ".join(self.split(chunk)) for chunk in set(odd)}
+        return chunks, plain % tuple(map(tokens.__getitem__, odd))
+
     def _join_phrases(self, tokens: list[str]) -> list[str]:
         """Join listed pairs from left to right. A token joins at most one pair."""
         if self.phrases is None:
@@ -102,6 +120,25 @@ class Tokenizer:
     def restore(cls, tree: Tree) -> Self:
         phrases = None if tree["phrases"] is None else StringTable.restore(tree["phrases"])
         return cls(tree["kind"], tree["keep_case"], phrases)
+
+
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _set_aside(chunks: str) -> tuple[str, list[str]]:
+    """Most chunks are one plain word, and need no regular expression. The others leave %s in their place."""
+    points = code_points(chunks)
+    plain, odd = np.empty(2 * points.size, np.uint32), np.empty(points.size, np.uint32)
+    kept, aside = set_aside(4 * points.size, points, _classes(), plain, odd)
+    return str(plain[:kept].data, "utf-32-le"), str(odd[:aside].data, "utf-32-le", "surrogatepass").split()
+
+
+@cache
+def _classes() -> Bytes:
+    classes = np.strings.isalpha(np.arange(0x10000, dtype=np.uint32).view("U1")) * np.uint8(LETTER)
+    classes[code_points("0123456789")], classes[code_points(_MARKS)] = LETTER, MARK
+    return np.asarray(classes)
 
 
 @cache

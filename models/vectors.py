@@ -1,16 +1,18 @@
 """Word vectors and the questions they answer, whatever made them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordwell.models.arrays import Floats, Ints, Tree, blocks, lengths, top, unit
+from wordwell.models.arrays import Floats, Ints, Tree, blocks, length_of, lengths, top, unit
 from wordwell.models.context import Layers
 from wordwell.models.errors import InputError, WrongModelKindError
 from wordwell.models.lexicon import Lexicon, Lookup, Source, TextVectors
 from wordwell.models.model import Model
+from wordwell.models.ragged import changes
 from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of
 from wordwell.models.search import Hits, NeighborSearch
 from wordwell.models.sif import Sif
@@ -26,6 +28,9 @@ Query: TypeAlias = Word | Sequence[float] | Floats
 class Neighbor(NamedTuple):
     word: str
     score: float
+
+
+_neighbor: Callable[[tuple[str, float]], Neighbor] = partial(tuple.__new__, Neighbor)
 
 
 class Distance(NamedTuple):
@@ -96,12 +101,18 @@ class WordVectors(Model):
         return found._replace(vector=unit(found.vector)) if normalize and found.vector is not None else found
 
     def vector(self, word: Word, *, normalize: bool = False, subwords: bool = True) -> Floats:
-        vector, _ = self.lexicon.require(word, subwords)
+        row = self.words.find(word) if isinstance(word, str) else -1
+        vector = self.rows[row] if row >= 0 else self.lexicon.require(word, subwords)[0]
         return unit(vector) if normalize else vector.copy()
 
     def vectors(self, words: Iterable[Word], *, normalize: bool = False, subwords: bool = True) -> Floats:
         """A matrix with one row for each word."""
-        return np.array([self.vector(w, normalize=normalize, subwords=subwords) for w in _listed(words)])
+        listed = _listed(words)
+        ids = self.lexicon.rows_of(listed)
+        found = self.rows[ids]
+        for at in (ids < 0).nonzero()[0].tolist():
+            found[at] = self.vector(listed[at], subwords=subwords)
+        return unit(found) if normalize else found
 
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
         """Each n-gram of `word`, and whether the model knows it. Empty for a model without subwords."""
@@ -116,8 +127,8 @@ class WordVectors(Model):
 
     def similarity(self, a: Query, b: Query, *, subwords: bool = True) -> float:
         """The cosine of two words."""
-        (first, second), _ = self._directions([a, b], subwords)
-        return float(np.clip(first @ second, -1, 1))
+        cosine = float(self._direction(a, subwords)[0].dot(self._direction(b, subwords)[0]))
+        return max(-1.0, min(cosine, 1.0))
 
     def neighbors(self, query: Query, k: int = 10, **options: Any) -> list[Neighbor]:
         """The `k` words nearest to a word or vector by cosine. Options as in `neighbors_of_each`."""
@@ -162,19 +173,19 @@ class WordVectors(Model):
         directions, own = self._directions(liked + _listed(negative), subwords)
         skipped = {row for ids in own for row in ids}
         if method == "mul":
-            covered = blocks(min(len(self), max_rank or len(self)), self.dim)
+            covered = blocks(min(len(self), max_rank or len(self)), self.dim, 1 << 18)
             cosines = (self.search.block_cosines(directions, block) for block in covered)
             scores = np.concatenate([cosmul(part[: len(liked)], part[len(liked) :]) for part in cosines])
             best = top(scores, k + len(skipped))
             return self._named((best, scores[best]), k, skipped)
         if method != "add":
             raise InputError(f"There is no analogy method {method!r}. Choose add or mul.", param="method")
-        target = directions[: len(liked)].sum(axis=0) - directions[len(liked) :].sum(axis=0)
-        if lengths(target) < 1e-5:
+        target = np.array([1] * len(liked) + [-1] * (len(own) - len(liked)), np.float32).dot(directions)
+        if (length := length_of(target)) < 1e-5:
             raise InputError(
                 "The positive and negative words cancel out, so no word is nearest.", param="negative"
             )
-        hits = self.search.nearest(unit(target)[None], k + len(skipped), exact=exact, limit=max_rank)
+        hits = self.search.nearest(target[None] / length, k + len(skipped), exact=exact, limit=max_rank)
         return self._named(next(hits), k, skipped)
 
     def odd_one_out(
@@ -195,14 +206,13 @@ class WordVectors(Model):
             points = self._directions(found, subwords)[0].astype(np.float64)
         else:
             points = np.array([self.vector(word, subwords=subwords) for word in found], np.float64)
-        own = np.einsum("ij,ij->i", points, points)
-        totals = np.zeros(len(found))
+        own, totals = np.vecdot(points, points), np.empty(len(found))
         for block in blocks(len(found), len(found)):
-            squares = np.maximum(own[block, None] + own - 2 * points[block] @ points.T, 0)
+            squares = np.maximum(own[block, None] + own - 2 * points[block].dot(points.T), 0)
             # Between unit vectors, 1 - cosine is half the squared distance.
             totals[block] = (squares / 2 if metric == "cosine" else np.sqrt(squares)).sum(axis=1)
-        means = totals / (len(found) - 1)
-        return [Distance(found[i].word, float(means[i]), found[i].source) for i in top(means, len(found))]
+        means = (totals / (len(found) - 1)).tolist()
+        return [Distance(found[i].word, means[i], found[i].source) for i in top(totals, len(found)).tolist()]
 
     def context(
         self, words: Word | Iterable[Word], k: int = 10, *, subwords: bool = True
@@ -219,46 +229,55 @@ class WordVectors(Model):
         found = [self.lexicon.require(word, subwords) for word in _listed(words)]
         if not found:
             raise InputError("Predicting a context takes at least one word.", param="words")
-        inputs = [trained[list(ids)].mean(axis=0) if trained is not None and ids else v for v, ids in found]
-        probabilities = self.layers.probabilities(np.mean(inputs, axis=0))
-        return [
-            ContextWord(self.words[row], float(probabilities[row])) for row in top(probabilities, k).tolist()
+        inputs = [
+            _mean([trained[row] for row in ids]) if trained is not None and ids else v for v, ids in found
         ]
+        best, probabilities = self.layers.likeliest(_mean(inputs), k)
+        return list(map(ContextWord, self.words.take(best.tolist()), probabilities.tolist()))
+
+    def _direction(self, query: Query, subwords: bool) -> tuple[Floats, tuple[int, ...]]:
+        """A query's unit vector, and the vocabulary rows that it names."""
+        if (
+            isinstance(query, str)
+            and (row := self.words.find(query)) >= 0
+            and (scale := self.search.scales[row])
+        ):
+            return self.rows[row] * scale, (row,)
+        if isinstance(query, (str, Lookup)):
+            vector, ids = self.lexicon.require(query, subwords)
+        else:
+            vector, ids = _finite(query, "queries"), ()
+            if vector.shape != (self.dim,):
+                raise InputError(f"A vector must have {self.dim} values, not {vector.size}.", param="queries")
+        if (length := length_of(vector)) < 1e-30:
+            raise InputError("A zero vector has no direction, so it has no cosine.", param="queries")
+        return vector * np.float32(1 / np.float32(length)), ids
 
     def _directions(self, queries: Iterable[Query], subwords: bool) -> tuple[Floats, list[tuple[int, ...]]]:
-        """Each query's unit vector, and the vocabulary rows that it names."""
-        vectors, own = [], []
-        for query in _listed(queries):
-            if isinstance(query, str | Lookup):
-                vector, ids = self.lexicon.require(query, subwords)
-            else:
-                vector, ids = _finite(query, "queries"), ()
-                if vector.shape != (self.dim,):
-                    raise InputError(
-                        f"A vector must have {self.dim} values, not {vector.size}.", param="queries"
-                    )
-            if not vector.any():
-                raise InputError("A zero vector has no direction, so it has no cosine.", param="queries")
-            vectors.append(vector)
-            own.append(ids)
-        return unit(np.array(vectors, np.float32).reshape(-1, self.dim)), own
+        found = [self._direction(query, subwords) for query in _listed(queries)]
+        return np.array([each[0] for each in found], np.float32).reshape(-1, self.dim), [
+            each[1] for each in found
+        ]
 
     def _ids(self, among: Iterable[str] | None) -> Ints | None:
         if among is None:
             return None
-        ids: set[int] = set()
-        for word in _listed(among):
-            found = self.lookup(word, subwords=False)
+        words = _listed(among)
+        ids = self.lexicon.rows_of(words)
+        for at in (ids < 0).nonzero()[0].tolist():
+            found = self.lookup(words[at], subwords=False)
             if found.source != "vocabulary":
                 raise InputError(
-                    f"{word!r} is not in the vocabulary, so it cannot be a neighbour.", param="among"
+                    f"{words[at]!r} is not in the vocabulary, so it cannot be a neighbour.", param="among"
                 )
-            ids.update(found.ids)
-        return np.array(sorted(ids), np.int64)
+            ids[at] = found.ids[0]
+        ids.sort()
+        return ids[changes(ids)]
 
-    def _named(self, hits: Hits, k: int, skipped: Iterable[int]) -> list[Neighbor]:
-        pairs = zip(hits[0].tolist(), hits[1].tolist(), strict=True)
-        return [Neighbor(self.words[row], score) for row, score in pairs if row not in skipped][:k]
+    def _named(self, hits: Hits, k: int, skipped: Container[int]) -> list[Neighbor]:
+        rows = hits[0].tolist()
+        pairs = zip(self.words.take(rows), hits[1].tolist(), strict=True)
+        return [_neighbor(pair) for row, pair in zip(rows, pairs, strict=True) if row not in skipped][:k]
 
     def _describe(self) -> dict[str, Any]:
         return {
@@ -301,9 +320,13 @@ def cosmul(liked: Floats, disliked: Floats) -> Floats:
     return np.asarray(((1 + liked) / 2).prod(axis=0) / (((1 + disliked) / 2).prod(axis=0) + 1e-6))
 
 
+def _mean(vectors: list[Floats]) -> Floats:
+    return vectors[0] if len(vectors) == 1 else np.asarray(sum(vectors[1:], vectors[0]) / len(vectors))
+
+
 def _listed(items: Any) -> list[Any]:
     """One word where several are allowed is a list of one, not a list of letters."""
-    return [items] if isinstance(items, str | Lookup) else list(items)
+    return [items] if isinstance(items, (str, Lookup)) else list(items)
 
 
 def _finite(values: ArrayLike, param: str) -> Floats:

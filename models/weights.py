@@ -1,12 +1,15 @@
 """A sparse table of weights, terms by labels. Most terms matter to few labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Ints, Tree
+from wordwell.models.kernels.jit import frozen
+from wordwell.models.kernels.linear import SparseWeights
 from wordwell.models.ragged import gather, owners, row_sums, sizes_of, starts_of
 
 
@@ -44,12 +47,14 @@ class Weights:
         table[cells] = self.values[positions]
         return table.reshape(rows.size, self.label_count)
 
-    def total(self, rows: Ints, amounts: NDArray[Any]) -> Doubles:
-        """`amounts @ self.dense(rows)`, without making the rows."""
-        known = rows >= 0
-        positions, starts = gather(self.starts, rows[known])
-        products = amounts[known].astype(np.float64).repeat(sizes_of(starts)) * self.values[positions]
-        return np.asarray(np.bincount(self.labels[positions], products, self.label_count), np.float64)
+    @cached_property
+    def sparse(self) -> SparseWeights:
+        """As kernels take them."""
+        is_half = self.values.dtype == np.float16
+        doubles = np.zeros(0) if is_half else self.values.astype(np.float64, copy=False)
+        halves = self.values.view(np.uint16) if is_half else np.zeros(0, np.uint16)
+        value_of_half = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+        return SparseWeights(*map(frozen, (self.starts, self.labels, doubles, halves, value_of_half)))
 
     def times(self, rows: Ints, mix: Doubles) -> Doubles:
         """`self.dense(rows) @ mix`, without making the rows."""
@@ -65,7 +70,7 @@ class Weights:
         return self.build(starts_of(sizes), self.labels[kept], self.values[kept], self.label_count)
 
     def dump(self) -> Tree:
-        return dict(vars(self))
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def restore(cls, tree: Tree) -> Self:

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -14,3 +15,16 @@ def data():
     if not os.environ.get("WORDWELL_DATA"):
         pytest.skip("WORDWELL_DATA is not set")
     return Path(os.environ["WORDWELL_DATA"]).resolve(strict=True)
+
+
+@pytest.fixture(scope="module", params=["interpreted", "compiled"])
+def tier(request):
+    """Runs the query kernels one way. The interpreter checks every index."""
+    from wordwell.models.kernels import jit
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jit, "_patience", float("inf") if request.param == "interpreted" else 0)
+        for kernel in gc.get_objects() if request.param == "interpreted" else ():
+            if type(kernel) is jit.tiered:
+                patch.setattr(kernel, "_compiled", None)
+        yield

@@ -18,6 +18,7 @@ from wordwell.models.foreign.supervised import LABEL_PREFIX, FastTextScorer
 from wordwell.models.foreign.table import ReadOptions
 from wordwell.models.machine import cpu_count
 from wordwell.models.model import StrPath
+from wordwell.models.spans import Spans
 from wordwell.models.strings import StringTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.vectors import WordVectors
@@ -136,7 +137,7 @@ def _compose(file: FastTextFile, options: ReadOptions) -> Floats:
         rows = stage_rows((own[block] for block in blocks(count, dim)), dim, options.work_dir)
 
     def compose(block: slice) -> int:
-        sums, sizes = file.subwords.sums(file.words[block])
+        sums, sizes = file.subwords.add_up(*file.subwords.buckets_of(Spans.of_bytes(file.words[block])))
         rows[block] = (rows[block] + sums) / (sizes[:, None] + 1).astype(np.float32)
         return int(block.stop)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,7 +74,7 @@ def fit_linear(
         span = slice(*by_label.indptr[label : label + 2])
         return by_label.indices[span], by_label.data[span] / trainer.idf[by_label.indices[span]]
 
-    top = top_terms(strengths, len(examples.names), table, shards, lambda at: tokenizer(examples.texts[at]))
+    top = top_terms(strengths, len(examples.names), table, shards, examples.texts, tokenizer)
     by_term = by_label.tocsr()
     values = by_term.data.clip(-6e4, 6e4).astype(np.float16)
     weights = Weights.build(by_term.indptr, by_term.indices, values, len(examples.names))
@@ -95,9 +95,9 @@ class _Trainer:
     table: TermTable
     lexicon: Lexicon | None
 
-    @cached_property
+    @property
     def idf(self) -> Floats:
-        return self.table.idf(np.arange(len(self.table)))
+        return self.table.idf[:-1]
 
     @property
     def labels(self) -> range:

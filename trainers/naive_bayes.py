@@ -45,7 +45,7 @@ def fit_naive_bayes(
         rows, own = by_label.indices[span], by_label.data[span] + per_word[label]
         return rows, own - (totals[rows] - own) / others
 
-    top = top_terms(strengths, len(bias), table, shards, lambda at: tokenizer(examples.texts[at]))
+    top = top_terms(strengths, len(bias), table, shards, examples.texts, tokenizer)
     stored = Weights.build(weights.indptr, weights.indices, weights.data, len(bias))
     return LinearScorer(tokenizer, table, stored, bias, top, per_word=per_word), held_out
 

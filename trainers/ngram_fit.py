@@ -49,7 +49,7 @@ def fit_subwords(
     """
     ids, words = _fitted_words(vocabulary)
     groups = group_ngrams(words, scheme)
-    if not groups.ngrams:
+    if not groups.group_of.size:
         return None
     offsets, centre, length = _centred_directions(rows[ids])
     radius = STRETCH * float(lengths(offsets).mean())
@@ -136,7 +136,7 @@ def _spelling_predicts(words: list[str], problem: _Regression, offsets: Floats) 
 def _best_groups(groups: NgramGroups, problem: _Regression, row_size: int, max_bytes: int | None) -> Mask:
     if max_bytes is None:
         return np.ones(groups.sizes.size, bool)
-    text = np.fromiter((len(ngram.encode()) for ngram in groups.ngrams), np.int64, len(groups.ngrams))
+    text = np.diff(groups.ngrams.spans)[:, 0]
     cost = np.bincount(groups.group_of, text + NGRAM_OVERHEAD) + row_size
     order = np.argsort(-problem.features.power(2).sum(axis=0) / cost, kind="stable")
     kept = np.zeros(cost.size, bool)
@@ -148,7 +148,7 @@ def _listed(groups: NgramGroups, kept: Mask) -> tuple[StringTable, Ints]:
     """The n-grams of the kept groups, and the row of each."""
     listed = kept[groups.group_of]
     row_of = (kept.cumsum() - 1)[groups.group_of[listed]].astype(np.int32)
-    return StringTable.build(compress(groups.ngrams, listed.tolist())), row_of
+    return StringTable.pack(groups.ngrams.take(np.flatnonzero(listed))), row_of
 
 
 def _diagonal(values: Doubles) -> csr_array:

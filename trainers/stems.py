@@ -48,7 +48,7 @@ def _numbered(keys: list[str]) -> Ints:
 def _fit(vectors: Floats, stem_of: Ints, ending_of: Ints, weights: Doubles) -> tuple[Floats, Floats]:
     """Stems and endings whose sums come near `vectors`. Ending 0, which is none, is zero."""
     by_stem = _averager(stem_of, weights)
-    by_ending = _averager(ending_of, np.bincount(stem_of)[stem_of] > 1)
+    by_ending = _averager(ending_of, (np.bincount(stem_of)[stem_of] > 1).astype(np.float64))
     stem_means, ending_means = by_stem @ vectors, by_ending @ vectors
     endings_in, stems_in = by_stem @ _members(ending_of).T, by_ending @ _members(stem_of).T
     endings = np.zeros_like(ending_means)

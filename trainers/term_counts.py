@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats, Ints, top
 from wordwell.models.errors import InputError
+from wordwell.models.kernels.linear import Scan
+from wordwell.models.kernels.terms import Keys
 from wordwell.models.linear_parts import TopTerms
-from wordwell.models.ragged import Bags, changes, owners, sizes_of
+from wordwell.models.ragged import Bags, batches, changes, owners, sizes_of
 from wordwell.models.scoring import Term
-from wordwell.models.terms import Keys, Scan, Stream, batches, join_keys, scan, split_texts, word_keys
+from wordwell.models.terms import count, count_texts, scan
 from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.trainers.parallel import Threads
@@ -48,8 +50,7 @@ def count_terms(
     scans: dict[int, Scan] = {}
 
     def read(run: slice) -> tuple[int, _Tally]:
-        found = scan(*split_texts(texts[run], tokenizer), rich=rich)
-        scans[run.start] = found._replace(sequence=found.sequence[:0].copy())
+        found = scans[run.start] = scan(*count_texts(texts[run], tokenizer, rich=rich))
         return run.stop, _Tally.of(found)
 
     with Threads(1 if tokenizer.kind == "kiwi" else min(threads, SCANNING_THREADS)) as pool:
@@ -61,7 +62,7 @@ def count_terms(
                     tallies = [_Tally.merge(tallies).commonest(2 * MAX_TERMS if rich else sys.maxsize)]
                 progress(done)
         table = _table(_Tally.merge(tallies), len(texts), rich)
-        return table, list(pool.map(lambda run: _shard(run, scans.pop(run.start), table), runs))
+        return table, list(pool.map(lambda run: _shard(run, scans.pop(run.start), table, rich), runs))
 
 
 class _Tally(NamedTuple):
@@ -73,14 +74,13 @@ class _Tally(NamedTuple):
     @classmethod
     def of(cls, found: Scan) -> "_Tally":
         """For pieces the frequency is an estimate, as if chunks fell into texts at random."""
-        keys, frequencies = found.keys, np.bincount(found.terms.items).astype(np.float64)
-        if spellings := found.spellings:
-            holders, texts = np.bincount(spellings.chunks.items), found.lengths.size
-            each = np.log1p(-holders / (texts + 1e-3)).repeat(sizes_of(spellings.starts))
-            absent = np.bincount(spellings.pieces, each, spellings.keys.size)
-            keys = np.concatenate([keys, spellings.keys])
-            frequencies = np.concatenate([frequencies, -texts * np.expm1(absent)])
-        return cls(keys, frequencies, np.arange(keys.size) < found.word_count)
+        holders, texts = np.bincount(found.chunks.items), found.chunks.starts.size - 1
+        each = np.log1p(-holders / (texts + 1e-3)).repeat(sizes_of(found.piece_starts))
+        absent = np.bincount(found.pieces, each, found.piece_keys.size)
+        keys = np.concatenate([found.keys, found.piece_keys])
+        frequencies = np.concatenate([np.bincount(found.terms.items), -texts * np.expm1(absent)])
+        order = np.argsort(keys)  # Here, threads share the sorting, and leave runs for `merge`.
+        return cls(keys[order], frequencies[order], np.pad(found.is_word, (0, absent.size))[order])
 
     @classmethod
     def merge(cls, tallies: list["_Tally"]) -> "_Tally":
@@ -108,15 +108,23 @@ def _table(tally: _Tally, texts: int, rich: bool) -> TermTable:
     )
 
 
-def _shard(run: slice, found: Scan, table: TermTable) -> Shard:
-    features, count = table.weigh(found), run.stop - run.start
-    starts, items, kept = _known(features.terms.starts, features.term_rows[features.terms.items])
-    terms, vectors = Bags(starts, items, features.terms.values[kept]), np.zeros((count, 0), np.float32)
-    if found.spellings and features.chunks and features.piece_rows is not None:
-        starts, pieces, _ = _known(found.spellings.starts, features.piece_rows[found.spellings.pieces])
-        return Shard(run.start, run.stop, terms, features.chunks, starts, pieces, vectors)
-    none = Bags(np.zeros(count + 1, np.int64), items[:0], terms.values[:0])
-    return Shard(run.start, run.stop, terms, none, starts[:1], items[:0], vectors)
+def _shard(run: slice, found: Scan, table: TermTable, rich: bool) -> Shard:
+    features = table.weigh(found) if rich else table.counted(found)
+    starts, items, kept = _known(found.terms.starts, features.term_rows[found.terms.items])
+    piece_starts, pieces, _ = _known(found.piece_starts, features.piece_rows[found.pieces])
+    terms, chunks = (
+        Bags(starts, items, features.term_values[kept]),
+        found.chunks._replace(values=features.chunk_values),
+    )
+    return Shard(
+        run.start,
+        run.stop,
+        terms,
+        chunks,
+        piece_starts,
+        pieces,
+        np.zeros((run.stop - run.start, 0), np.float32),
+    )
 
 
 def _known(starts: Ints, rows: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
@@ -129,7 +137,8 @@ def top_terms(
     label_count: int,
     table: TermTable,
     shards: list[Shard],
-    words_of: Callable[[int], list[str]],
+    texts: list[str],
+    tokenizer: Tokenizer,
 ) -> TopTerms:
     """Each label's strongest words and pairs. A key is spelt out by reading again one text that holds it."""
     holder = np.full(len(table), -1)
@@ -141,21 +150,17 @@ def top_terms(
         chosen = eligible[top(weights[eligible], TOP_TERMS + 10)]  # Pairs with a text's edge have no name.
         best.append((rows[chosen], weights[chosen]))
     wanted = np.unique(np.concatenate([rows for rows, _ in best]))
-    names = _spell(table.keys[wanted], np.unique(holder[wanted]).tolist(), words_of)
+    names = _spell(table.keys[wanted], [texts[at] for at in np.unique(holder[wanted])], tokenizer)
     pairs = (zip(table.keys[rows].tolist(), weights.tolist(), strict=True) for rows, weights in best)
     return TopTerms.build(
         [[Term(names[key], w) for key, w in one if key in names][:TOP_TERMS] for one in pairs]
     )
 
 
-def _spell(keys: Keys, texts: Sequence[int], words_of: Callable[[int], list[str]]) -> dict[int, str]:
-    names = {}
-    for start in range(0, len(texts), 1000):
-        words = Stream.number(map(words_of, texts[start : start + 1000]))
-        single = word_keys(words.strings)
-        pairs = join_keys(single[words.ids[:-1]], single[words.ids[1:]])
-        for at in np.flatnonzero(np.isin(single, keys)).tolist():
-            names[int(single[at])] = words.strings[at]
-        for at in np.flatnonzero(np.isin(pairs, keys)).tolist():
-            names[int(pairs[at])] = f"{words.strings[words.ids[at]]} {words.strings[words.ids[at + 1]]}"
-    return {key: name.encode("utf-8", "replace").decode() for key, name in names.items()}
+def _spell(keys: Keys, texts: Sequence[str], tokenizer: Tokenizer) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for batch in batches(texts, SHARD_CHARACTERS):
+        terms = count(tokenizer.lines(texts[batch])[1], paired=True)
+        wanted = np.flatnonzero(np.isin(terms.keys, keys))
+        names.update(zip(terms.keys[wanted].tolist(), terms.names(wanted), strict=True))
+    return {key: name.encode("utf-8", "replace").decode() for key, name in names.items() if name}

@@ -1,16 +1,15 @@
 """A compiled parser for the regular lines of a text table. Only large files load it."""
 
 import numpy as np
-from numba import njit
 
 from wordwell.models.arrays import Bytes, Floats, Ints
+from wordwell.models.kernels.jit import compiled, helper
 
 _POWERS = 10.0 ** np.arange(-80, 81)
 _SPACE, _TAB, _LF, _CR, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b" \t\n\r+-.09e"
-_compiled = njit(nogil=True, cache=True, forceinline=True, _nrt=False)  # Reference counts would dominate.
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@helper
 def _digits(text: Bytes, at: int, value: int) -> tuple[int, int]:
     """`value` with the digits at `at` appended, and where they end."""
     while _ZERO <= text[np.uint64(at)] <= _NINE:  # An unsigned index saves the check for negative ones.
@@ -19,7 +18,7 @@ def _digits(text: Bytes, at: int, value: int) -> tuple[int, int]:
     return value, at
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@helper
 def _number(text: Bytes, at: int) -> tuple[float, int]:
     """A plain decimal and where it ends, or -1 for anything else."""
     negative = int(text[np.uint64(at)] == _MINUS)
@@ -44,14 +43,14 @@ def _number(text: Bytes, at: int) -> tuple[float, int]:
     return float(np.uint64(whole)) * _POWERS[np.uint64(exponent + 80)] * (1 - 2 * negative), at
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@helper
 def _significant(text: Bytes, start: int, end: int) -> int:
     while start < end and (text[start] == _ZERO or text[start] == _POINT):
         start += 1
     return end - start
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@helper
 def _row(text: Bytes, at: int, row: Floats) -> int:
     """Fill `row` from the separator at `at`. Returns where the line ends, or -1 if it is not regular."""
     for column in range(row.size):
@@ -65,7 +64,7 @@ def _row(text: Bytes, at: int, row: Floats) -> int:
     return at if text[at] == _LF else -1
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@compiled
 def parse_lines(text: Bytes, values: Floats, spans: Ints) -> int:
     """Parse `text`, which must end in LF, until `values` is full. Returns the rows, blank lines not counted.
 

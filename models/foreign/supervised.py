@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from wordwell.models.arrays import Doubles, Floats, Ints, Tree, blocks, top
+from wordwell.models.arrays import Doubles, Floats, Ints, Tree, top
 from wordwell.models.errors import WrongModelKindError
-from wordwell.models.foreign.hashing import END, HashedSubwords, fnv
-from wordwell.models.foreign.huffman import label_paths
-from wordwell.models.ragged import owners, row_sums, starts_of
-from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of, sum_rows
+from wordwell.models.foreign.hashing import END, HashedSubwords
+from wordwell.models.foreign.huffman import slopes, tree_of
+from wordwell.models.kernels.labels import descend_tree
+from wordwell.models.kernels.ngrams import hash_word_ngrams
+from wordwell.models.ragged import batches, sizes_of
+from wordwell.models.rows import Rows, RowSums, dump_rows, restore_rows, storage_of
 from wordwell.models.scoring import Evidence, Scores, Span, Term, Weighting, sigmoid, softmax
+from wordwell.models.spans import Spans
 from wordwell.models.strings import StringTable
 from wordwell.models.tokenizer import Tokenizer
 
@@ -24,15 +26,8 @@ LABEL_PREFIX = "__label__"
 RANKED_WORDS = 50_000
 """`top_terms` chooses among this many of the most frequent words."""
 _TOKEN = re.compile("[^ \t\n\v\f\r\0]+")  # No other character separates words for fastText.
-_FOLD = np.uint64(116049371)
-
-
-class _Batch(NamedTuple):
-    """Text `i` is `words[slot]` for each of `slots[starts[i]:starts[i + 1]]`, and its last word is `</s>`."""
-
-    words: list[str]
-    starts: Ints
-    slots: Ints
+_TO_SPACES = bytes.maketrans(b"\t\v\f\r\0", b"     ")
+BATCH_CHARACTERS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -65,20 +60,22 @@ class FastTextScorer:
         return self.loss in ("ova", "ns")
 
     def score(self, texts: Sequence[str]) -> Scores:
-        parts = [self._score(_encode(part)) for part in _parts(texts)]
-        return parts[0] if len(parts) == 1 else Scores(*map(np.concatenate, zip(*parts, strict=True)))
+        return Scores.joined(
+            [self._score(*_split(texts[batch])) for batch in batches(texts, BATCH_CHARACTERS)]
+        )
 
     def explain(self, text: str, label: int) -> list[Evidence]:
         """A word n-gram's part is shared evenly among its words."""
         found = [match for match in _TOKEN.finditer(text) if not match[0].startswith(LABEL_PREFIX)]
-        batch, direction = _encode([text]), self._directions[label]
-        sums, sizes, _ = self._word_sums(batch.words)
-        shares, total = (sums @ direction)[batch.slots].astype(np.float64), sizes[batch.slots].sum()
-        for length, (firsts, hashes) in enumerate(self._word_ngrams(batch), 2):
-            rows, counted = self.subwords.add_up(np.arange(hashes.size + 1), hashes)
+        (words, starts), direction = _split([text]), self._directions[label]
+        each = np.arange(starts[-1] + 1)
+        sums, sizes, _ = self._word_sums(words, each)
+        shares, total = (sums @ direction).astype(np.float64), sizes.sum()
+        for length, buckets in enumerate(self._word_ngrams(words, starts).T, 2):
+            rows, counted = self.subwords.add_up(each, buckets.copy())
             total += counted.sum()
-            for offset in range(length):
-                shares[firsts + offset] += rows @ direction / length
+            for back in range(min(length, shares.size)):
+                shares[: shares.size - back] += rows[back:] @ direction / length
         weights: defaultdict[str, float] = defaultdict(float)
         spans: defaultdict[str, list[Span]] = defaultdict(list)
         for match, share in zip(found, (shares[:-1] / max(1, total)).tolist(), strict=True):
@@ -98,66 +95,72 @@ class FastTextScorer:
     def top_terms(self, k: int) -> list[list[Term]]:
         words = [self.words[row] for row in range(min(len(self.words), RANKED_WORDS))]
         words = [word for word in words if word != END.decode()]
-        sums = self._word_sums(words)[0]
+        sums = self._word_sums(Spans.of(words), np.arange(len(words) + 1))[0]
         scores = (sums @ direction for direction in self._directions)
         return [[Term(words[i], float(row[i])) for i in top(row, k)] for row in scores]
 
-    def _score(self, batch: _Batch) -> Scores:
-        sums, sizes, listed = self._word_sums(batch.words)
-        hidden, total = sum_rows(sums, batch.starts, batch.slots), row_sums(batch.starts, sizes[batch.slots])
-        known = total > sizes[0]
-        for firsts, hashes in self._word_ngrams(batch):
-            rows, counted = self.subwords.add_up(firsts.searchsorted(batch.starts), hashes)
+    def _score(self, words: Spans, starts: Ints) -> Scores:
+        hidden, total, listed = self._word_sums(words, starts)
+        known = total > self._has_end
+        if (buckets := self._word_ngrams(words, starts)).size:
+            rows, counted = self.subwords.add_up(starts * buckets.shape[1], buckets.ravel())
             hidden += rows
             total += counted
-        coverage = (row_sums(batch.starts, listed[batch.slots]) - listed[0]) / (
-            np.diff(batch.starts) - 1
-        ).clip(1)
-        return Scores(self._probabilities(hidden / total.clip(1)[:, None] @ self.output.T), coverage, known)
+        coverage = (listed - self._has_end) / np.maximum(sizes_of(starts) - 1, 1)
+        scores = (hidden / np.maximum(total, 1)[:, None]).dot(self._columns)
+        return Scores(self._probabilities(scores), coverage, known)
 
-    def _word_sums(self, words: list[str]) -> tuple[Floats, Ints, Ints]:
-        """For each word, the sum of its rows, their number, and 1 if it has a row of its own."""
-        sums = np.zeros((len(words), self.output.shape[1]), np.float32)
-        sizes = np.zeros(len(words), np.int64)
-        for block in blocks(len(words) if self.subwords.longest else 0, 64):
-            sums[block], sizes[block] = self.subwords.sums(list(map(self.subwords.spell, words[block])))
-        rows = np.fromiter(map(self.words.find, words), np.int64, len(words))
-        listed = rows >= 0
-        sums[listed] += self.word_rows[rows[listed]]
-        return sums, sizes + listed, listed.astype(np.int64)
+    def _word_sums(self, words: Spans, starts: Ints) -> tuple[Floats, Ints, Ints]:
+        """For each run of words: the sum of their rows, the number of those, and of words with their own."""
+        sums, listed = self._add_words(starts, self.words.find_all(words))
+        if not self.subwords.longest:
+            return sums, listed.copy(), listed
+        bounds, buckets = self.subwords.buckets_of(self.subwords.spelt(words))
+        rows, counted = self.subwords.add_up(bounds[starts], buckets)
+        return sums + rows, listed + counted, listed
 
-    def _word_ngrams(self, batch: _Batch) -> Iterator[tuple[Ints, Ints]]:
-        """For each length from 2 up, where the word n-grams start and their hashes."""
-        if self.word_ngrams < 2:
-            return
-        own = np.array([fnv(self.subwords.spell(word)) for word in batch.words], np.uint32)
-        tokens = own.view(np.int32).astype(np.uint64)[batch.slots]  # Sign-extended, as fastText does.
-        text, hashes = owners(batch.starts), tokens
-        for extra in range(1, self.word_ngrams):
-            hashes = hashes[:-1] * _FOLD + tokens[extra:]
-            firsts = np.flatnonzero(text[:-extra] == text[extra:])
-            yield firsts, hashes[firsts]
+    def _word_ngrams(self, words: Spans, starts: Ints) -> Ints:
+        """For each word, the buckets of the word n-grams of each length that end with it, or -1."""
+        width = max(0, self.word_ngrams - 1) if self.subwords.buckets else 0
+        buckets = np.empty((len(words.spans), width), np.int32)
+        if width:
+            buckets.fill(-1)
+            hash_word_ngrams(
+                40 * buckets.size, *self.subwords.spelt(words), starts, self.subwords.buckets, buckets
+            )
+        return buckets
 
     def _probabilities(self, scores: Doubles) -> Doubles:
         if self.loss != "hs":
-            return np.asarray(sigmoid(scores) if self.multi_label else softmax(scores), np.float64)
-        odds = np.ascontiguousarray(scores.T, np.float32)  # Of turning right, as logarithms.
-        doubt = np.log(1 + np.exp(-np.abs(odds)))
-        turns = np.stack([np.minimum(-odds, 0) - doubt, np.minimum(odds, 0) - doubt], axis=1)
-        return np.exp(sum_rows(turns.reshape(-1, len(scores)), *self._paths)).T.astype(np.float64, order="C")
+            return np.asarray(sigmoid(scores) if self.multi_label else softmax(scores))
+        probabilities = np.empty_like(scores)
+        descend_tree(
+            8 * scores.size, self._tree, sigmoid(scores), np.empty(2 * self.label_count - 1), probabilities
+        )
+        return probabilities
 
     @cached_property
-    def _paths(self) -> tuple[Ints, Ints]:
-        return label_paths(self.label_counts.clip(1).tolist())
+    def _add_words(self) -> RowSums:
+        return RowSums(self.word_rows)
+
+    @cached_property
+    def _has_end(self) -> int:
+        return int(END.decode() in self.words)
+
+    @cached_property
+    def _columns(self) -> Doubles:
+        return np.array(self.output.T, np.float64, order="C")
+
+    @cached_property
+    def _tree(self) -> Ints:
+        return tree_of(self.label_counts.clip(1).tolist())
 
     @cached_property
     def _directions(self) -> Floats:
         """For each label, the direction in which a text's vector gains on the other labels."""
         if self.multi_label:
             return self.output
-        own = self.output
-        if self.loss == "hs":  # The slope of the log probability where every turn is even.
-            own = sum_rows(np.stack([-own, own], axis=1).reshape(-1, own.shape[1]) / 2, *self._paths)
+        own = slopes(self._tree, self.output) if self.loss == "hs" else self.output
         return np.asarray(own - (own.sum(axis=0) - own) / max(1, len(own) - 1))
 
     def describe(self) -> dict[str, Any]:
@@ -189,22 +192,13 @@ class FastTextScorer:
         return cls(words, rows, HashedSubwords.restore(tree["subwords"]), *rest)
 
 
-def _parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Runs of texts with about a million characters, which bounds the memory of a batch."""
-    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
-    cuts = (np.flatnonzero(np.diff(ends >> 20)) + 1).tolist()
-    return (texts[start:stop] for start, stop in zip([0, *cuts], [*cuts, len(texts)], strict=True))
+def _split(texts: Sequence[str]) -> tuple[Spans, Ints]:
+    """The words of the texts, each of which ends with `</s>`, and where each text's words start."""
+    lines = "".join([_without_labels(text).replace("\n", " ") + " </s>\n" for text in texts])
+    return Spans.split(lines.encode("utf-8", "surrogatepass").translate(_TO_SPACES))
 
 
-def _encode(texts: Sequence[str]) -> _Batch:
-    slot_of: defaultdict[str, int] = defaultdict(count(1).__next__, {END.decode(): 0})
-    slots: list[int] = []
-    sizes = []
-    for text in texts:
-        tokens = text.split() if text.isprintable() else _TOKEN.findall(text)
-        if LABEL_PREFIX in text:
-            tokens = [token for token in tokens if not token.startswith(LABEL_PREFIX)]
-        slots += map(slot_of.__getitem__, tokens)
-        slots.append(0)
-        sizes.append(len(tokens) + 1)
-    return _Batch(list(slot_of), starts_of(np.array(sizes, np.int64)), np.array(slots, np.int32))
+def _without_labels(text: str) -> str:
+    if LABEL_PREFIX not in text:
+        return text
+    return " ".join(token for token in _TOKEN.findall(text) if not token.startswith(LABEL_PREFIX))

@@ -1,14 +1,21 @@
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordwell.models.terms import batches, distinct, piece_keys, scan, split_texts, term_keys
+from wordwell.models.ragged import batches
+from wordwell.models.terms import count, count_texts, scan
+from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
 
-TEXTS = st.lists(st.text("abAé한글ㅋ1'’.,!?-+#_\"() \n\u00a0\u0301\ufeff😀\0", max_size=25), max_size=5)
+pytestmark = pytest.mark.usefixtures("tier")
+
+TEXTS = st.lists(
+    st.text("abAé한글ㅋ1'’.,!?-+#_%\"() \n\u00a0\u0301\ufeff😀\0\ud800", max_size=25), max_size=5
+)
 
 
 def plain_pieces(chunk):
@@ -24,40 +31,51 @@ def plain_key(piece):
     return key
 
 
-@given(TEXTS, st.sampled_from(["words", "whitespace"]))
-def test_words_found_by_chunk_are_the_tokenizers(texts, kind):
-    tokenizer = Tokenizer(kind)
-    _, words = split_texts(texts, tokenizer)
-    found = [[words.strings[i] for i in ids] for ids in np.split(words.ids, words.starts[1:])[:-1]]
-    assert found == list(map(tokenizer, texts))
+@given(TEXTS, st.sampled_from(["words", "whitespace"]), st.sampled_from(["", "long " * 100]))
+def test_lines_hold_the_tokenizers_words(texts, kind, filler):
+    tokenizer, texts = Tokenizer(kind), [*texts, filler]
+    *lines, rest = tokenizer.lines(texts)[1].split("\n")
+    assert ([line.split() for line in lines], rest) == (list(map(tokenizer, texts)), "")
 
 
 @given(TEXTS)
 def test_pieces_are_the_ngrams_of_each_chunk(texts):
-    chunks = " ".join(texts).split()
-    keys, starts = piece_keys(chunks)
-    found = [own.tolist() for own in np.split(keys, starts[1:])[:-1]]
-    assert found == [list(map(plain_key, plain_pieces(chunk))) for chunk in chunks]
+    terms, chunks = count_texts(texts, Tokenizer("whitespace", keep_case=True), rich=True)
+    found = scan(terms, chunks)
+    keys = [own.tolist() for own in np.split(found.piece_keys[found.pieces], found.piece_starts[1:])[:-1]]
+    assert keys == [list(map(plain_key, plain_pieces(chunk))) for chunk in chunks.names()]
+    assert len(set(found.piece_keys)) == found.piece_keys.size
 
 
-def test_pairs_are_counted_and_never_cross_texts():
-    found = scan(*split_texts(["a b, a b", "", "c"], Tokenizer()), rich=True)
-    first = dict(
-        zip(found.keys[found.terms.items[: found.terms.starts[1]]], found.terms.values, strict=False)
-    )
-    expected = Counter({"a": 2, "b": 2, "a b": 2, "b a": 1})
-    assert [first[key] for key in term_keys(list(expected))] == list(expected.values())
-    assert term_keys(["b c"])[0] not in found.keys
+@given(st.lists(st.lists(st.sampled_from(["a", "b", "한"]))))
+def test_words_and_pairs_are_counted_and_never_cross_texts(texts):
+    terms = count("".join("  ".join(words) + "\n" for words in texts), paired=True)
+    names, bags = terms.names(), terms.bags
+    for words, start, stop in zip(texts, bags.starts, bags.starts[1:], strict=False):
+        pairs = [f"{a} {b}" for a, b in pairwise(words)] + [""] * bool(words)
+        found = {
+            names[item]: n for item, n in zip(bags.items[start:stop], bags.values[start:stop], strict=True)
+        }
+        assert found == Counter(words + pairs)
 
 
 def test_keys_stay_as_saved_models_hold_them():
-    assert term_keys(["rain", "비가 온다"]).tolist() == [11387288252712619682, 11224526916329743068]
+    terms = count("rain\n비가 온다\n", paired=True)
+    keys = dict(zip(terms.names(), terms.keys.tolist(), strict=True))
+    assert (keys["rain"], keys["비가 온다"]) == (11387288252712619682, 11224526916329743068)
 
 
-@given(st.lists(st.integers(0, 5) | st.integers(0, 2**64 - 1)))
-def test_distinct_keys_give_back_the_originals(values):
-    keys, inverse = distinct(np.array(values, np.uint64))
-    assert keys[inverse].tolist() == values
+KEYS = st.lists(st.integers(0, 5) | st.integers(0, 2**64 - 1) | st.just(2**64 - 1), min_size=1)
+
+
+@given(KEYS, KEYS)
+def test_a_table_finds_its_keys_and_no_others(held, others):
+    held = sorted(set(held))
+    table = TermTable(np.array(held, np.uint64), np.ones(len(held), np.uint8), 1)
+    asked = held + others
+    assert table.find(np.array(asked, np.uint64)).tolist() == [
+        held.index(k) if k in held else -1 for k in asked
+    ]
 
 
 @pytest.mark.parametrize("limit", [1, 7, 1000])

@@ -80,5 +80,5 @@ def test_ngram_groups_keep_every_count(words):
     groups = group_ngrams(words, DEFAULT_SCHEME)
     counts = groups.matrix.toarray()[:, groups.group_of]
     assert counts.tolist() == [
-        [DEFAULT_SCHEME(word).count(ngram) for ngram in groups.ngrams] for word in words
+        [DEFAULT_SCHEME(word).count(ngram) for ngram in groups.ngrams.strings()] for word in words
     ]

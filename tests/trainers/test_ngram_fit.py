@@ -7,6 +7,7 @@ from scipy.sparse import random_array
 from tests.trainers.spelt import spelt_words, with_subwords
 from wordwell.models.arrays import lengths, unit
 from wordwell.models.saving import stored_size
+from wordwell.models.spans import Spans
 from wordwell.models.vocabulary import Vocabulary
 from wordwell.trainers import ngram_fit
 from wordwell.trainers.ngram_fit import fit_subwords
@@ -68,4 +69,4 @@ def test_a_byte_limit_is_kept():
 def test_only_the_most_frequent_words_of_a_large_table_are_read(monkeypatch):
     monkeypatch.setattr(ngram_fit, "FITTED_CHARACTERS", 11)
     subwords = fit_subwords(Vocabulary.build(["first", "x" * 999, "second", "third"]), np.eye(4, dtype="f4"))
-    assert [subwords.vector(w) is not None for w in ("firs", "xxxx", "secon", "thir")] == [1, 0, 1, 0]
+    assert subwords.vectors(Spans.of(["firs", "xxxx", "secon", "thir"])).any(axis=1).tolist() == [1, 0, 1, 0]

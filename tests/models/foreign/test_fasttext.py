@@ -1,3 +1,4 @@
+import re
 import struct
 
 import numpy as np
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 
 import wordwell
 from tests.models.foreign.samples import TEXTS, UNSEEN, fasttext_bytes, imported, train_fasttext
-from wordwell.models.foreign.hashing import cut, fnv, hash_ngrams
+from wordwell.models.foreign.hashing import HashedSubwords
+from wordwell.models.kernels.ngrams import fnv
+from wordwell.models.spans import Spans
 
 
 @pytest.fixture
@@ -22,18 +25,30 @@ def through_a_folder(path, **options):
 
 def test_the_hash_is_fasttexts():
     known = {"<ca": 1066916747, "é": 1023043777, "<한국": 2209124397, "한국>": 195649607, "</s>": 3617362777}
-    assert {text: fnv(text.encode()) for text in known} == known
+    assert {text: fnv(text.encode(), 0, len(text.encode())) for text in known} == known
+
+
+def plain_hashes(word, shortest, longest):
+    characters = re.findall(rb"(?s).[\x80-\xbf]*", b"<%b>" % word) if word != b"</s>" else []
+    ngrams = [
+        b"".join(characters[start : start + size])
+        for start in range(len(characters))
+        for size in range(max(1, shortest), min(longest, len(characters) - start) + 1)
+        if size > 1 or 0 < start < len(characters) - 1
+    ]
+    return [fnv(ngram, 0, len(ngram)) % 1000 for ngram in ngrams]
 
 
 @given(
-    st.lists(st.binary(max_size=9) | st.text(max_size=6).map(str.encode) | st.just(b"</s>"), min_size=12),
+    st.lists(st.binary(max_size=9) | st.text(max_size=6).map(str.encode) | st.just(b"</s>")),
     st.integers(0, 4),
     st.integers(0, 7),
 )
-def test_a_batch_hashes_as_single_words_do(words, shortest, longest):
-    starts, hashes = hash_ngrams(words, shortest, longest)
-    expected = [list(map(fnv, cut(word, shortest, longest))) for word in words]
-    assert [part.tolist() for part in np.split(hashes, starts[1:-1])] == expected
+def test_ngrams_are_cut_by_character_whatever_the_bytes(tier, words, shortest, longest):
+    subwords = HashedSubwords(shortest, longest, 1000, np.zeros((1000, 1), np.float32))
+    starts, buckets = subwords.buckets_of(Spans.of_bytes(words))
+    found = [part.tolist() for part in np.split(buckets, starts[1:])[:-1]]
+    assert found == [plain_hashes(word, shortest, longest) for word in words]
 
 
 @pytest.mark.parametrize(

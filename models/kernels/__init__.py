@@ -1,0 +1,1 @@
+"""The loops behind queries. Each is plain Python that `jit.py` compiles once it has enough to do."""

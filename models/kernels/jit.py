@@ -1,0 +1,123 @@
+"""Compiling kernels with Numba: at once for trainers, and for queries only when it pays.
+
+Loading Numba takes longer than a whole query command. So a tiered kernel first runs in the interpreter, on
+memoryviews, whose items are plain Python numbers. Write one so that both tiers agree: use `len` and indexing
+alone on arrays, calculate in 64 bits, and `wrap` whatever may overflow. Compiled, it checks no bounds.
+"""
+
+import threading
+import zlib
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Without Numba's runtime a kernel cannot allocate, and threads do not fight over arrays' reference counts.
+OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+_patience = 1_000_000
+"""The steps of inner loops that this process will still interpret: about 0.1 s."""
+_helpers: list[Callable[..., Any]] = []
+_compiling = threading.RLock()
+_hurried: set[int] = set()
+
+
+class NotCompiledError(Exception):
+    """Raised inside `without_compiling`."""
+
+
+def stamp_of(files: Iterable[Path]) -> str:
+    """Numba's cache notices an edit to a kernel's own file only. This covers the files that kernels share."""
+    return f"{zlib.crc32(b''.join(file.read_bytes() for file in sorted(files))):08x}"
+
+
+def compiled(function: Function, stamp: str = "") -> Function:
+    """It runs without the GIL, and is cached on disk."""
+    from numba import njit
+
+    _register_helpers()
+    function.__qualname__ += f"_{stamp}"
+    try:
+        return cast(Function, njit(cache=True, **OPTIONS)(function))
+    except RuntimeError:  # No folder for the cache is writable.
+        return cast(Function, njit(**OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """A piece of kernels, which stays plain Python for other callers."""
+    _helpers.append(function)
+    return function
+
+
+def wrap(number: int) -> int:
+    """`number` modulo 2^64."""
+    return number & 0xFFFFFFFFFFFFFFFF
+
+
+class tiered(Generic[Arguments, Result]):
+    """A kernel. Its calls take one more argument first: about how many steps its inner loops will make."""
+
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        self._function = function
+        self._compiled: Callable[Arguments, Result] | None = None
+
+    def __call__(self, steps: int, /, *arguments: Arguments.args, **none: Arguments.kwargs) -> Result:
+        global _patience
+        if self._compiled:
+            return self._compiled(*arguments, **none)
+        _patience -= steps + 100
+        if _patience > 0:
+            return self._function(*map(_viewed, arguments), **none)
+        if threading.get_ident() in _hurried:
+            raise NotCompiledError
+        with _compiling:
+            if not self._compiled:
+                kernel: Any = compiled(self._function, _stamp())
+                kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
+                self._compiled = kernel
+        return self(steps, *arguments, **none)
+
+
+def without_compiling(job: Callable[[], Result]) -> Result:
+    """For a thread that must not wait. The job can be repeated on another."""
+    _hurried.add(thread := threading.get_ident())
+    try:
+        return job()
+    finally:
+        _hurried.discard(thread)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """A model's array as a mapped file gives it, so that one compiled kernel serves both."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def _viewed(argument: Any) -> Any:
+    if isinstance(argument, tuple):
+        return tuple.__new__(type(argument), map(_viewed, argument))
+    return argument.data if isinstance(argument, np.ndarray) else argument
+
+
+@cache
+def _stamp() -> str:
+    from numba.extending import overload
+
+    overload(wrap, inline="always")(lambda number: lambda number: np.uint64(number))
+    return stamp_of(Path(__file__).parent.glob("*.py"))
+
+
+def _register_helpers() -> None:
+    from numba.extending import register_jitable
+
+    with _compiling:
+        while _helpers:
+            register_jitable(forceinline=True, **OPTIONS)(_helpers.pop())

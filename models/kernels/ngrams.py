@@ -1,0 +1,118 @@
+"""Cutting words into n-grams, and fastText's hashes. A character is a byte with its UTF-8 continuation bytes."""
+
+from typing import NamedTuple
+
+from wordwell.models.arrays import Bytes, Ints
+from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.words import are_equal
+
+OPEN, CLOSE = b"<>"
+SYLLABLES = 11172
+
+
+class Cuts(NamedTuple):
+    """The shortest and the longest n-gram of each kind. A kind whose longest is 0 is not used."""
+
+    shortest: int
+    longest: int
+    fewest_syllables: int
+    most_syllables: int
+    fewest_jamo: int
+    most_jamo: int
+    longest_word: int
+    """In characters. A longer word has no n-grams."""
+
+
+@helper
+def _syllable(text: Bytes, at: int, stop: int) -> int:
+    """The number of the Hangul syllable that starts at `at`, or -1."""
+    if text[at] < 0xEA or text[at] > 0xED or at + 2 >= stop:
+        return -1
+    number = ((text[at] & 15) << 12 | (text[at + 1] & 63) << 6 | text[at + 2] & 63) - 0xAC00
+    return int(number) if 0 <= number < SYLLABLES else -1
+
+
+@helper
+def _bracket(text: Bytes, start: int, stop: int, as_jamo: bool, out: Bytes, written: int) -> int:
+    """A syllable is three jamo. Unicode's arithmetic gives U+11A7 for a missing final."""
+    out[written], written, at = OPEN, written + 1, start + 0
+    while at < stop:
+        number = _syllable(text, at, stop) if as_jamo else -1
+        if number < 0:
+            out[written], written, at = text[at], written + 1, at + 1
+            continue
+        for jamo in (0x1100 + number // 588, 0x1161 + number % 588 // 28, 0x11A7 + number % 28):
+            out[written], out[written + 1], out[written + 2] = 0xE1, 0x80 | jamo >> 6 & 63, 0x80 | jamo & 63
+            written += 3
+        at += 3
+    out[written] = CLOSE
+    return written + 1
+
+
+@helper
+def _cut(text: Bytes, first: int, last: int, shortest: int, longest: int, spans: Ints, count: int) -> int:
+    """By start and then length, as fastText lists them. A bracket alone is no n-gram."""
+    for start in range(first, last):
+        stop, size = start, 0
+        while stop < last and size < longest and text[start] & 0xC0 != 0x80:
+            stop, size = stop + 1, size + 1
+            while stop < last and text[stop] & 0xC0 == 0x80:
+                stop += 1
+            if size >= shortest and (size > 1 or (first < start and stop < last)):
+                spans[count, 0], spans[count, 1] = start, stop
+                count += 1
+    return count
+
+
+@tiered
+def cut_words(
+    text: Bytes, words: Ints, cuts: Cuts, blank: Bytes, out: Bytes, spans: Ints, starts: Ints
+) -> int:
+    """Spell each word in brackets in `out`, and list its n-grams there. The word `blank` has none."""
+    count = written = starts[0] = 0
+    for word in range(len(words)):
+        start, stop, characters, is_korean = words[word, 0], words[word, 1], 0, False
+        for at in range(start, stop):
+            characters += text[at] & 0xC0 != 0x80
+            is_korean |= cuts.most_syllables > 0 and _syllable(text, at, stop) >= 0
+        is_blank = stop - start == len(blank) and are_equal(text, start, blank, 0, len(blank))
+        turns = 0 if is_blank or characters > cuts.longest_word else 1 + (is_korean and cuts.most_jamo > 0)
+        for turn in range(turns):
+            shortest, longest = cuts.shortest, cuts.longest
+            if turn:
+                shortest, longest = cuts.fewest_jamo, cuts.most_jamo
+            elif is_korean:
+                shortest, longest = cuts.fewest_syllables, cuts.most_syllables
+            first, written = written, _bracket(text, start, stop, turn == 1, out, written)
+            count = _cut(out, first, written, shortest, longest, spans, count)
+        starts[word + 1] = count
+    return count
+
+
+@helper
+def fnv(text: Bytes, start: int, stop: int) -> int:
+    """32-bit FNV-1a with fastText's quirk: each byte is sign-extended first."""
+    value = 2166136261
+    for at in range(start, stop):
+        value = (value ^ (text[at] - 2 * (text[at] & 128))) * 16777619 & 0xFFFFFFFF
+    return int(value)
+
+
+@tiered
+def hash_spans(text: Bytes, spans: Ints, buckets: int, found: Ints) -> None:
+    for i in range(len(found)):
+        found[i] = fnv(text, spans[i, 0], spans[i, 1]) % buckets
+
+
+@tiered
+def hash_word_ngrams(text: Bytes, spans: Ints, starts: Ints, buckets: int, found: Ints) -> None:
+    """Row `i` gets the buckets of the 2, 3, ... words that end with word `i`, where its text has so many."""
+    width = found.shape[1]
+    for line in range(len(starts) - 1):
+        for first in range(starts[line], starts[line + 1] - 1):
+            total = wrap(0)
+            for word in range(first, min(first + width + 1, starts[line + 1])):
+                own = fnv(text, spans[word, 0], spans[word, 1])
+                total = wrap(total * wrap(116049371) + wrap(own - 2 * (own & 0x80000000)))  # Sign-extended.
+                if word > first:
+                    found[word, word - first - 1] = total % wrap(buckets)

@@ -1,0 +1,121 @@
+"""Sums of rows, however the rows are stored."""
+
+import math
+from typing import NamedTuple
+
+from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
+from wordwell.models.kernels.jit import helper, tiered
+
+PRODUCT = 0
+"""In place of a number of bits."""
+
+
+class Table(NamedTuple):
+    """Any kind of `Rows`. The arrays that a kind lacks are empty."""
+
+    bits: int
+    values: Floats
+    codes: Bytes
+    centroids: Floats
+    scales: Floats
+
+
+@helper
+def _add_row(table: Table, row: int, total: Doubles) -> None:
+    if table.bits == 32:
+        for column in range(len(total)):
+            total[column] += table.values[row, column]
+        return
+    scale, width = table.scales[row] * 1.0, table.codes.shape[1]
+    if table.bits == 8:
+        for column in range(len(total)):
+            total[column] += (table.codes[row, column] - 127.5) * scale
+    elif table.bits == 4:
+        for column in range(width):
+            total[column] += ((table.codes[row, column] & 15) - 7.5) * scale
+        upper = total[width:]
+        for column in range(len(upper)):
+            upper[column] += ((table.codes[row, column] >> 4) - 7.5) * scale
+    else:
+        size = table.centroids.shape[2]
+        for part in range(width):
+            for column in range(min(size, len(total) - part * size)):
+                total[part * size + column] += table.centroids[part, table.codes[row, part], column] * scale
+
+
+@helper
+def _clear(total: Doubles) -> None:
+    for column in range(len(total)):
+        total[column] = 0.0
+
+
+@helper
+def _length(vector: Doubles) -> float:
+    """Four sums, since the compiler may not reorder one."""
+    a = b = c = d = 0.0
+    for at in range(0, len(vector) - 3, 4):
+        a, b = a + vector[at] * vector[at], b + vector[at + 1] * vector[at + 1]
+        c, d = c + vector[at + 2] * vector[at + 2], d + vector[at + 3] * vector[at + 3]
+    for at in range(len(vector) // 4 * 4, len(vector)):
+        a += vector[at] * vector[at]
+    return math.sqrt(a + b + c + d)
+
+
+@tiered
+def sum_runs(
+    table: Table, row_of: Ints, starts: Ints, ids: Ints, total: Doubles, sums: Floats, counts: Ints
+) -> None:
+    """For each run of `ids`, add up the rows that they name through `row_of`, if it is not empty. -1 is no row."""
+    for run in range(len(counts)):
+        _clear(total)
+        counts[run] = 0
+        for place in range(starts[run], starts[run + 1]):
+            row = row_of[ids[place]] if len(row_of) and ids[place] >= 0 else ids[place]
+            if row >= 0:
+                _add_row(table, row, total)
+                counts[run] += 1
+        for column in range(len(total)):
+            sums[run, column] = total[column]
+
+
+@tiered
+def place_around(centre: Floats, radius: float, counts: Ints, total: Doubles, vectors: Floats) -> None:
+    """Move each sum of at least one row to this distance from `centre`, in its own direction."""
+    for row in range(len(vectors)):
+        for column in range(len(total)):
+            total[column] = vectors[row, column]
+        scale = radius / max(_length(total), 1e-100)
+        for column in range(len(total) if counts[row] else 0):
+            vectors[row, column] = centre[column] + total[column] * scale
+
+
+@tiered
+def add_directions(
+    table: Table,
+    weights: Floats,
+    starts: Ints,
+    ids: Ints,
+    built: Floats,
+    vector: Doubles,
+    totals: Doubles,
+    counts: Ints,
+) -> None:
+    """For each run of `ids`, add up their unit vectors times `weights`, and count those that have a vector.
+
+    Each id of -1 takes the next row of `built`, if there is one, and the last weight.
+    """
+    used = 0
+    for run in range(len(counts)):
+        for place in range(starts[run], starts[run + 1]):
+            _clear(vector)
+            if ids[place] >= 0:
+                _add_row(table, ids[place], vector)
+            elif used < len(built):
+                for column in range(len(vector)):
+                    vector[column] = built[used, column]
+                used += 1
+            length = _length(vector)
+            counts[run] += ids[place] >= 0 or length > 0
+            scale = weights[ids[place]] / length if length else 0.0
+            for column in range(len(vector)):
+                totals[run, column] += vector[column] * scale
