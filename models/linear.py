@@ -9,7 +9,15 @@ from typing import Any, Self
 import numpy as np
 
 from wordwell.models.arrays import Doubles, Ints, Tree
-from wordwell.models.kernels.linear import FAMILIAR_CHUNKS, KNOWN_WORDS, WORDS, Features, Scan, add_scores
+from wordwell.models.kernels.linear import (
+    FAMILIAR_CHUNKS,
+    KNOWN_WORDS,
+    WORDS,
+    Features,
+    Scan,
+    add_pieces,
+    add_terms,
+)
 from wordwell.models.kernels.terms import START, STOP
 from wordwell.models.linear_parts import TopTerms, VectorWeights
 from wordwell.models.ragged import batches, row_sums, sizes_of, starts_of
@@ -28,7 +36,8 @@ from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
 from wordwell.models.weights import Weights
 
-BATCH_CHARACTERS = 1 << 19
+BATCH_CHARACTERS = 1 << 20
+DENSE_CELLS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -81,11 +90,13 @@ class LinearScorer:
     def _multiply(self, found: Scan, features: Features) -> tuple[Doubles, Ints]:
         texts, labels = found.terms.starts.size - 1, self.label_count
         logits, counts = np.zeros((texts, labels)), np.zeros((texts, 3), np.int64)
-        links = np.zeros((found.chunks.items.size + found.piece_starts.size, 2), np.int32)
-        steps = (found.pieces.size + found.terms.items.size) * (5 + labels)
-        add_scores(
-            steps, found, features, self.weights.sparse, links, np.empty(labels), logits.ravel(), counts
-        )
+        given = found, features, self.weights.sparse
+        add_terms(found.terms.items.size * (15 + labels), *given, logits.ravel(), counts)
+        if found.pieces.size:
+            links = np.zeros((found.chunks.items.size + found.piece_starts.size, 2), np.int32)
+            unpacked = min(found.piece_keys.size, DENSE_CELLS // labels) if found.pieces.size > 2000 else 0
+            dense = np.zeros((unpacked + 1) * labels)
+            add_pieces(found.pieces.size * (5 + labels), *given, links, dense, logits.ravel(), counts)
         return logits, counts
 
     def explain(self, text: str, label: int) -> list[Evidence]:

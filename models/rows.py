@@ -126,7 +126,7 @@ class RowSums:
         self._row_of = frozen(np.zeros(0, np.int32) if row_of is None else row_of)
 
     def __call__(self, starts: Ints, ids: Ints) -> tuple[Floats, Ints]:
-        """For each run `ids[starts[i]:starts[i + 1]]`, the sum of its rows and their number."""
+        """For each run `ids[starts[i]:starts[i + 1]]`, the sum of its rows and their number. It may change `ids`."""
         sums, counts = np.empty((starts.size - 1, self._dim), np.float32), np.empty(starts.size - 1, np.int64)
         steps = 2 * (ids.size + counts.size) * self._dim
         sum_runs(steps, self._table, self._row_of, starts, ids, np.empty(self._dim), sums, counts)

@@ -173,7 +173,7 @@ class WordVectors(Model):
         directions, own = self._directions(liked + _listed(negative), subwords)
         skipped = {row for ids in own for row in ids}
         if method == "mul":
-            covered = blocks(min(len(self), max_rank or len(self)), self.dim, 1 << 18)
+            covered = blocks(min(len(self), max_rank or len(self)), self.dim)
             cosines = (self.search.block_cosines(directions, block) for block in covered)
             scores = np.concatenate([cosmul(part[: len(liked)], part[len(liked) :]) for part in cosines])
             best = top(scores, k + len(skipped))

@@ -16,6 +16,7 @@ from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import models, register_model
 
 from wordwell.models.arrays import Floats
+from wordwell.models.kernels.intrinsics import call, emit_prefetch
 
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
@@ -91,17 +92,12 @@ def _shuffle(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(a, b, ir.VectorType(_INT, len(lanes))(lanes))
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
-
-
 def _at(builder: Any, data: Any, row: Any, column: Any) -> Any:
     return builder.bitcast(builder.gep(builder.gep(data, [row]), [column]), _VECTOR.as_pointer())
 
 
 def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return _call(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, a, b, c)
+    return call(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, a, b, c)
 
 
 @intrinsic
@@ -132,12 +128,7 @@ def accumulate(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
 @intrinsic
 def prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
     """Start fetching a cache line that is about to be written."""
-
-    def emit(b: Any, *place: Any) -> None:
-        address = b.bitcast(_at(b, *place), cgutils.voidptr_t)
-        _call(b, "llvm.prefetch.p0", ir.VoidType(), address, _INT(1), _INT(3), _INT(1))
-
-    return _map((array, row, column), emit, types.none)
+    return _map((array, row, column), lambda b, *at: emit_prefetch(b, _at(b, *at), to_write=True), types.none)
 
 
 @intrinsic

@@ -9,6 +9,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
@@ -61,6 +62,10 @@ def wrap(number: int) -> int:
     return number & 0xFFFFFFFFFFFFFFFF
 
 
+def prefetch(array: NDArray[Any], place: int) -> None:
+    """Start fetching `array.flat[place]`. Any place is safe."""
+
+
 class tiered(Generic[Arguments, Result]):
     """A kernel. Its calls take one more argument first: about how many steps its inner loops will make."""
 
@@ -109,9 +114,7 @@ def _viewed(argument: Any) -> Any:
 
 @cache
 def _stamp() -> str:
-    from numba.extending import overload
-
-    overload(wrap, inline="always")(lambda number: lambda number: np.uint64(number))
+    import_module("wordwell.models.kernels.intrinsics")
     return stamp_of(Path(__file__).parent.glob("*.py"))
 
 

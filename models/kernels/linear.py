@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats, Ints
-from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, prefetch, tiered, wrap
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.ragged import Bags
 
@@ -100,44 +100,66 @@ def weigh(scan: Scan, idf: Floats, squares: Doubles, dampings: Doubles, features
 
 
 @helper
-def _add_weights(weights: SparseWeights, row: int, amount: float, scores: Doubles, first: int) -> None:
+def _add_weights(weights: SparseWeights, row: int, amount: float, scores: Doubles) -> None:
     for place in range(weights.starts[row], weights.starts[row + 1]):
         value = (
             weights.doubles[place] if len(weights.doubles) else weights.value_of_half[weights.halves[place]]
         )
-        scores[wrap(first + weights.labels[place])] += amount * value
+        scores[weights.labels[place]] += amount * value
+
+
+@helper
+def _prefetch_weights(weights: SparseWeights, soon: int, later: int) -> None:
+    prefetch(weights.starts, later)
+    prefetch(weights.labels, weights.starts[soon])
+    prefetch(weights.halves, weights.starts[soon])
 
 
 @tiered
-def add_scores(
+def add_terms(scan: Scan, features: Features, weights: SparseWeights, scores: Doubles, counts: Ints) -> None:
+    """Add what words and pairs give to `scores`, which is texts by labels, flat."""
+    labels, last = len(scores) // max(1, len(counts)), len(features.term_values) - 1
+    rows, items = features.term_rows, scan.terms.items
+    for text in range(len(counts)):
+        own = scores[text * labels : (text + 1) * labels]
+        for entry in range(scan.terms.starts[text], scan.terms.starts[text + 1]):
+            _prefetch_weights(weights, rows[items[min(entry + 4, last)]], rows[items[min(entry + 12, last)]])
+            words = int(scan.terms.values[entry]) * scan.is_word[items[entry]]
+            counts[text, WORDS] += words
+            if rows[items[entry]] >= 0:
+                counts[text, KNOWN_WORDS] += words
+                _add_weights(weights, rows[items[entry]], features.term_values[entry] * 1.0, own)
+
+
+@helper
+def _add_dense(source: Doubles, amount: float, target: Doubles) -> None:
+    for label in range(len(target)):
+        target[label] += amount * source[label]
+
+
+@tiered
+def add_pieces(
     scan: Scan,
     features: Features,
     weights: SparseWeights,
     links: Ints,
-    own: Doubles,
+    dense: Doubles,
     scores: Doubles,
     counts: Ints,
 ) -> None:
-    """Add to `scores`, which is texts by labels, flat.
+    """As `add_terms`. A chunk's pieces are summed once for all the texts that hold it.
 
-    A chunk's pieces are summed once, in `own`, for all the texts that hold it. `links` chains those texts:
-    a row for each entry of the bags, and then one for each chunk. It starts as zeros.
+    `links` chains those texts: a row for each entry of the bags, and then one for each chunk. `dense` is rows
+    of labels, flat: as many pieces as fit, which are quicker to add in full, and last a chunk's sum. Both
+    start as zeros.
     """
-    labels, entries = len(own), len(features.chunk_values)
+    labels, entries, rows = len(scores) // len(counts), len(features.chunk_values), features.piece_rows
+    unpacked, own = len(dense) // labels - 1, dense[len(dense) - labels :]
+    for piece in range(unpacked):
+        _prefetch_weights(weights, rows[min(piece + 4, unpacked - 1)], rows[min(piece + 12, unpacked - 1)])
+        if rows[piece] >= 0:
+            _add_weights(weights, rows[piece], 1.0, dense[piece * labels :])
     for text in range(len(counts)):
-        for entry in range(scan.terms.starts[text], scan.terms.starts[text + 1]):
-            term = scan.terms.items[entry]
-            words = int(scan.terms.values[entry]) * scan.is_word[term]
-            counts[text, WORDS] += words
-            if features.term_rows[term] >= 0:
-                counts[text, KNOWN_WORDS] += words
-                _add_weights(
-                    weights,
-                    features.term_rows[term],
-                    features.term_values[entry] * 1.0,
-                    scores,
-                    text * labels,
-                )
         for entry in range(scan.chunks.starts[text], scan.chunks.starts[text + 1]):
             head = entries + scan.chunks.items[entry]
             links[entry, 0], links[entry, 1], links[head, 0] = links[head, 0], text, entry + 1
@@ -145,15 +167,15 @@ def add_scores(
         for label in range(labels):
             own[label] = 0.0
         first, last, known = scan.piece_starts[chunk], scan.piece_starts[chunk + 1], 0
-        for place in range(first, last):
-            if features.piece_rows[scan.pieces[place]] >= 0:
-                _add_weights(weights, features.piece_rows[scan.pieces[place]], 1.0, own, labels * 0)
-                known += 1
+        for piece in scan.pieces[first:last]:
+            known += rows[piece] >= 0
+            if rows[piece] >= 0 and piece < unpacked:
+                _add_dense(dense[piece * labels :], 1.0, own)
+            elif rows[piece] >= 0:
+                _add_weights(weights, rows[piece], 1.0, own)
         entry = links[entries + chunk, 0] - 1
         while entry >= 0:
-            text, amount = links[entry, 1] + 0, features.chunk_values[entry]
+            text = links[entry, 1]
             counts[text, FAMILIAR_CHUNKS] += 2 * known >= last - first  # Any jumble has a few known pieces.
-            target = scores[text * labels : (text + 1) * labels]
-            for label in range(labels):
-                target[label] += amount * own[label]
+            _add_dense(own, features.chunk_values[entry] * 1.0, scores[text * labels : (text + 1) * labels])
             entry = links[entry, 0] - 1

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.jit import helper, prefetch, tiered
 
 PRODUCT = 0
 """In place of a number of bits."""
+AHEAD = 8
 
 
 class Table(NamedTuple):
@@ -44,6 +45,15 @@ def _add_row(table: Table, row: int, total: Doubles) -> None:
 
 
 @helper
+def _prefetch_row(table: Table, row: int) -> None:
+    prefetch(table.scales, row)
+    for column in range(0, table.codes.shape[1], 64):
+        prefetch(table.codes, row * table.codes.shape[1] + column)
+    for column in range(0, table.values.shape[1], 16):
+        prefetch(table.values, row * table.values.shape[1] + column)
+
+
+@helper
 def _clear(total: Doubles) -> None:
     for column in range(len(total)):
         total[column] = 0.0
@@ -65,14 +75,16 @@ def _length(vector: Doubles) -> float:
 def sum_runs(
     table: Table, row_of: Ints, starts: Ints, ids: Ints, total: Doubles, sums: Floats, counts: Ints
 ) -> None:
-    """For each run of `ids`, add up the rows that they name through `row_of`, if it is not empty. -1 is no row."""
+    """For each run of `ids`, add up the rows. -1 is no row. Unless `row_of` is empty, it first replaces the ids."""
+    for place in range(len(ids) if len(row_of) else 0):
+        ids[place] = row_of[ids[place]] if ids[place] >= 0 else -1
     for run in range(len(counts)):
         _clear(total)
         counts[run] = 0
         for place in range(starts[run], starts[run + 1]):
-            row = row_of[ids[place]] if len(row_of) and ids[place] >= 0 else ids[place]
-            if row >= 0:
-                _add_row(table, row, total)
+            _prefetch_row(table, ids[min(place + AHEAD, len(ids) - 1)])
+            if ids[place] >= 0:
+                _add_row(table, ids[place], total)
                 counts[run] += 1
         for column in range(len(total)):
             sums[run, column] = total[column]
@@ -107,6 +119,7 @@ def add_directions(
     used = 0
     for run in range(len(counts)):
         for place in range(starts[run], starts[run + 1]):
+            _prefetch_row(table, ids[min(place + AHEAD, len(ids) - 1)])
             _clear(vector)
             if ids[place] >= 0:
                 _add_row(table, ids[place], vector)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import frozen, helper, tiered
+from wordwell.models.kernels.jit import frozen, helper, prefetch, tiered
 
 SPACE, NEWLINE, PERCENT, LOWER_A, LOWER_S = b" \n%as"
 LETTER, MARK = 1, 2
@@ -98,11 +98,24 @@ def _member(index: Index, bucket: int, text: Bytes, start: int, stop: int) -> in
 
 @tiered
 def find_words(index: Index, text: Bytes, spans: Ints, found: Ints) -> None:
-    """The position of each word, or -1. All are hashed first, so that their cache misses can overlap."""
-    for word in range(len(found)):
-        found[word] = crc(index.crc_steps, text, spans[word, 0], spans[word, 1]) % (len(index.buckets) - 1)
-    for word in range(len(found)):
-        found[word] = _member(index, found[word], text, spans[word, 0], spans[word, 1])
+    """The position of each word, or -1. A few go through each step together, so that their cache misses overlap."""
+    for first in range(0, len(found), 64):
+        last = min(first + 64, len(found))
+        for word in range(first, last):
+            found[word] = crc(index.crc_steps, text, spans[word, 0], spans[word, 1]) % (
+                len(index.buckets) - 1
+            )
+            prefetch(index.buckets, found[word])
+        for word in range(first, last):
+            prefetch(index.members, index.buckets[found[word]])
+        for word in range(first, last):
+            for place in range(index.buckets[found[word]], index.buckets[found[word] + 1]):
+                prefetch(index.offsets, index.members[place])
+        for word in range(first, last):
+            if index.buckets[found[word]] < len(index.members):
+                prefetch(index.text, index.offsets[index.members[index.buckets[found[word]]]])
+        for word in range(first, last):
+            found[word] = _member(index, found[word], text, spans[word, 0], spans[word, 1])
 
 
 @tiered
