@@ -156,7 +156,7 @@ class ClassifyRequest(TextsRequest):
 
     def seconds(self, model: Any) -> float:
         results = len(self.texts) * min(self.k, len(model.labels))
-        return super().seconds(model) * (5 if self.explain else 1) + results * work.RESULT
+        return work.classifying(model, self.texts) * (5 if self.explain else 1) + results * work.RESULT
 
 
 class FeaturesRequest(TextsRequest):

@@ -24,11 +24,19 @@ def lookups(model: Model, words: Sequence[str]) -> float:
     """Any word may turn out to need its n-grams. One that does is also searched for a lookalike."""
     known = model.words if isinstance(model, WordVectors) and model.subwords else None
     respelt = sum(len(word) for word in words if known and len(word) in RESPELT and word not in known)
-    return len(words) * ITEM + sum(map(len, words)) * (3e-6 + _analysis(model)) + respelt * 20e-6
+    return len(words) * ITEM + sum(map(len, words)) * (1e-6 + _analysis(model)) + respelt * 5e-6
 
 
 def reading(model: Model, texts: Sequence[str]) -> float:
     return len(texts) * ITEM + sum(map(len, texts)) * (1e-6 + _analysis(model))
+
+
+def classifying(model: "Classifier", texts: Sequence[str]) -> float:
+    """Each character adds to every label. With few examples, each word also meets each of theirs."""
+    vectors = getattr(model.scorer, "vectors", None)
+    matches = vectors and vectors.matches
+    matching = matches.vectors.size * 1e-11 + matches.members.size * 1e-9 if matches else 0
+    return reading(model, texts) + sum(map(len, texts)) * (len(model.labels) * 1e-9 + matching)
 
 
 def _analysis(model: Model) -> float:

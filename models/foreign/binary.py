@@ -23,23 +23,25 @@ def read_binary(reader: TableReader, dim: int) -> tuple[list[str], Floats]:
 
 def _batches(reader: TableReader, dim: int) -> Iterator[Batch]:
     data, width = b"", 4 * dim
+    row_or_rest = re.compile(rb"\n*+([^ ]*+) (.{%d})|(.+)" % width, re.DOTALL)
     while chunk := reader.stream.read():
-        data += chunk
-        keys: list[bytes] = []
-        rows: list[memoryview] = []
-        view, start = memoryview(data), 0
-        while 0 <= (space := data.find(b" ", start)) < len(data) - width:
-            keys.append(data[start:space].lstrip(b"\n"))
-            if rows and _REST_OF_A_KEY.match(rows[-1]) and _is_noise(keys[-1]):
-                raise _spaced_key(reader, keys[-2], rows[-1])
-            start = space + 1 + width
-            rows.append(view[space + 1 : start])
+        found = row_or_rest.findall(data + chunk)
+        data = found.pop()[2] if found[-1][2] else b""
+        keys, rows = [key for key, _, _ in found], [row for _, row, _ in found]
+        _check_keys(reader, keys, rows)
         yield keys, np.frombuffer(b"".join(rows), "<f4").reshape(-1, dim)
-        data = data[start:]
         if len(data) > MAX_KEY + width:
             raise reader.stream.damaged(f"it has a word of more than {MAX_KEY:,} bytes")
     if data.strip():
         raise reader.too_few("it ends in the middle of a row")
+
+
+def _check_keys(reader: TableReader, keys: list[bytes], rows: list[bytes]) -> None:
+    joined = b" ".join(keys)
+    if _CONTROL.search(joined) or "\ufffd" in joined.decode("utf-8", "replace"):
+        for key, row, following in zip(keys, rows, keys[1:], strict=False):
+            if _REST_OF_A_KEY.match(row) and _is_noise(following):
+                raise _spaced_key(reader, key, row)
 
 
 def _is_noise(key: bytes) -> bool:
@@ -47,8 +49,8 @@ def _is_noise(key: bytes) -> bool:
     return bool(_CONTROL.search(key)) or "\ufffd" in key[:8].decode("utf-8", "replace")[:2]
 
 
-def _spaced_key(reader: TableReader, key: bytes, row: memoryview) -> InputError:
-    word = key + b" " + bytes(row).partition(b" ")[0]
+def _spaced_key(reader: TableReader, key: bytes, row: bytes) -> InputError:
+    word = key + b" " + row.partition(b" ")[0]
     return InputError(
         f"{reader.stream.name} has a word with a space in it, {shown(word)}, which the binary format cannot "
         "tell from its values. Export it as text, or with underscores."

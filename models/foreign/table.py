@@ -1,6 +1,7 @@
 """What word2vec, GloVe and .vec files have in common: keyed rows, perhaps under a header that counts them."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -70,7 +71,12 @@ class TableReader:
             if len(self._keys) == self.options.limit:
                 return
 
-    def _new_rows(self, keys: list[bytes]) -> list[int]:
+    def _new_rows(self, keys: list[bytes]) -> Sequence[int]:
+        fresh = dict.fromkeys(keys)
+        fits = len(self._keys) + len(keys) <= (self.options.limit or math.inf)
+        if fits and len(fresh) == len(keys) and b"" not in fresh and self._keys.keys().isdisjoint(fresh):
+            self._keys |= fresh
+            return range(len(keys))
         kept = []
         for row, key in enumerate(keys):
             if len(self._keys) == self.options.limit:

@@ -1,5 +1,7 @@
 """The command tree, and the one place where errors become messages."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -53,6 +55,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # Korean must survive any locale.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that cleanup runs.
+    gc.set_threshold(50_000)  # Looking for cycles, now and at exit, took a fifth of a short command's time.
+    atexit.register(gc.freeze)
     try:
         cli(prog_name="wordwell")
     except WordwellError as error:
