@@ -17,6 +17,8 @@ from wordwell.models.errors import InputError
 TEXT, MODEL, RUN = "Reading the text", "The model", "The run"
 WHOLE_LINE = 0
 MAX_WINDOW = 1000
+LARGE = 5_000_000
+"""Tokens."""
 WINDOW: dict[str, Any] = {"help": "Words on each side; 0 for the whole line.", "limits": (0, MAX_WINDOW)}
 MEMORY: dict[str, Any] = {"help": "Counting spills to disk past this.", "group": RUN, "limits": (1, 10**7)}
 
@@ -108,7 +110,7 @@ class VectorSettings(CorpusSettings):
     def scaled(self, text: TextSize) -> Self:
         """These settings with every None filled in, for such a corpus."""
         wide = 144 if text.korean else 200  # Korean spreads its tokens over twice as many words.
-        return self.filled(dim=wide if text.tokens >= 5_000_000 else max(8, min(100, text.words // 4)))
+        return self.filled(dim=wide if text.tokens >= LARGE else max(8, min(100, text.words // 4)))
 
 
 @dataclass(frozen=True)
@@ -156,13 +158,13 @@ class DescentSettings(VectorSettings):
 class GloveSettings(DescentSettings):
     method = "glove"
 
-    x_max: float = setting(10.0, "Counts above this get full weight.", limits=(1e-6, 1e12))
+    x_max: float | None = setting(None, "Counts above this get full weight.", limits=(1e-6, 1e12))
     alpha: float = setting(0.75, "The exponent of the weight of smaller counts.", limits=(0, 4))
     memory_mb: int | None = setting(None, **MEMORY)
 
     def scaled(self, text: TextSize) -> Self:
-        defaults = {"window": 10, "embedding": "sum", "epochs": 3 * _epochs(text.tokens)}
-        return super().scaled(text).filled(**defaults)
+        defaults = {"window": 20, "embedding": "sum", "epochs": 2 * _epochs(text.tokens)}
+        return super().scaled(text).filled(**defaults, x_max=30 if text.tokens >= LARGE else 10)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ CELLS_PER_TASK = 200_000
 
 
 def tile(number: int, stripe: Stripe, settings: GloveSettings) -> TiledStripe:
+    assert settings.x_max is not None
     columns = stripe.tocsc()  # This order does not depend on how the counts were added up.
     counts = (columns.data / ONE).astype(np.float32)
     weights = np.minimum(1, counts / np.float32(settings.x_max)) ** np.float32(settings.alpha)

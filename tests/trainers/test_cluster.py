@@ -48,7 +48,7 @@ def corpus(tmp_path_factory):
 
 
 def test_vocabulary_ids_and_cooccurrences_equal_the_local_ones(address, corpus):
-    settings = GloveSettings(scheduler=address, min_count=2)
+    settings = GloveSettings(scheduler=address, min_count=2, x_max=10)
     local = read_corpus(corpus, settings)
     with connect(settings) as cluster, Threads(1) as threads:
         sharded = read_corpus(corpus, settings, cluster=cluster)
