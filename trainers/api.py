@@ -3,11 +3,11 @@
 from typing import Any
 
 from wordwell.models.machine import cpu_count
+from wordwell.models.parallel import Threads
 from wordwell.models.vectors import WordVectors
 from wordwell.trainers import glove, lsa, word2vec
 from wordwell.trainers.cooccurrence import Cooccurrences
 from wordwell.trainers.counting import count_stripes
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.pieces import reach_of
 from wordwell.trainers.pipeline import train_vectors
 from wordwell.trainers.reading import read_corpus

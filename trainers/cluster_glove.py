@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from wordwell.models.arrays import blocks
+from wordwell.models.parallel import Threads
 from wordwell.trainers.cluster import Cluster, Parcel, worker_threads
 from wordwell.trainers.cluster_corpus import map_ids
 from wordwell.trainers.corpus import Corpus
 from wordwell.trainers.counting import Shard, Stripe, add_up, fetch, park, shard_size
 from wordwell.trainers.descent import Step
 from wordwell.trainers.glove_kernels import STRIPES
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import stage
 from wordwell.trainers.settings import GloveSettings
 from wordwell.trainers.simd import aligned_zeros

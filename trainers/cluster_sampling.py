@@ -16,12 +16,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wordwell.models.arrays import Floats, Ints, blocks
+from wordwell.models.parallel import Threads
 from wordwell.trainers.cluster import Cluster, Parcel, worker_threads
 from wordwell.trainers.cluster_corpus import map_ids
 from wordwell.trainers.corpus import Corpus
 from wordwell.trainers.descent import Step
 from wordwell.trainers.merging import Combiner, Damping, Moments, round_bounds
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import log
 from wordwell.trainers.sampling import Hogwild, Runner, Task
 from wordwell.trainers.sampling_kernels import Network, Sampler

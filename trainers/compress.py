@@ -7,7 +7,7 @@ import numpy as np
 from wordwell.models.classifier import Classifier
 from wordwell.models.errors import InputError
 from wordwell.models.foreign.supervised import FastTextScorer
-from wordwell.models.model import Model
+from wordwell.models.model import Model, require_model
 from wordwell.models.rows import Bits
 from wordwell.models.vectors import WordVectors
 from wordwell.trainers.budget import check_fits
@@ -31,6 +31,7 @@ def compress(
     `bits` (4 or 8 a value) and `max_words` are chosen to fit unless given. `context_words` keeps the output
     layer for that many of the most frequent words. What was lost is in `training["compression"]`.
     """
+    require_model(model)
     if max_mb is not None and not 0 < max_mb < 1e9:
         raise InputError(f"--max-mb must be a positive size, not {max_mb}.", param="max_mb")
     if bits not in (None, 4, 8):

@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 
 from wordwell.models.arrays import Ints, blocks
 from wordwell.models.machine import memory_bytes
+from wordwell.models.parallel import Threads
 from wordwell.trainers.glove_kernels import ONE, STRIPES, count_stripe, list_positions
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import stage
 from wordwell.trainers.spool import Parked, Spool
 

@@ -18,6 +18,7 @@ from wordwell.models.foreign.supervised import LABEL_PREFIX, FastTextScorer
 from wordwell.models.foreign.table import ReadOptions
 from wordwell.models.machine import cpu_count
 from wordwell.models.model import StrPath
+from wordwell.models.parallel import Threads
 from wordwell.models.spans import Spans
 from wordwell.models.strings import StringTable
 from wordwell.models.tokenizer import Tokenizer
@@ -25,7 +26,6 @@ from wordwell.models.vectors import WordVectors
 from wordwell.models.vocabulary import Vocabulary
 from wordwell.trainers.archives import is_wide, open_model_file
 from wordwell.trainers.files import codec_name
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import log, stage
 
 CASED_SHARE = 0.005

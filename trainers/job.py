@@ -9,10 +9,10 @@ import numpy as np
 from wordwell.models.arrays import Floats, Ints
 from wordwell.models.context import Layers
 from wordwell.models.ngrams import NgramScheme
+from wordwell.models.parallel import Threads
 from wordwell.models.vectors import WordVectors
 from wordwell.trainers.checkpoint import Checkpoint
 from wordwell.trainers.corpus import Corpus
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.reading import earlier_counts
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from wordwell.models.machine import cpu_count
 from wordwell.models.ngrams import HANGUL, NgramScheme
+from wordwell.models.parallel import Threads
 from wordwell.models.saving import check_destination
 from wordwell.models.sif import Sif
 from wordwell.models.subwords import ListedSubwords
@@ -21,7 +22,6 @@ from wordwell.trainers.corpus import Corpus
 from wordwell.trainers.descent import DivergedError
 from wordwell.trainers.job import Job, Trained
 from wordwell.trainers.ngram_groups import DEFAULT_SCHEME
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.preflight import check_resumable, check_room, check_trainable
 from wordwell.trainers.progress import log, stage
 from wordwell.trainers.reading import read_corpus

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordwell.models.arrays import Floats, Ints
+from wordwell.models.parallel import Threads
 from wordwell.trainers.jit import kernel
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.simd import CACHE_LINE, LANES, aligned_zeros, fma, load, prefetch, splat, store
 
 COLUMNS = CACHE_LINE

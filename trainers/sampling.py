@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordwell.models.arrays import Ints
+from wordwell.models.parallel import Threads
 from wordwell.trainers.corpus import Corpus
 from wordwell.trainers.descent import Step
 from wordwell.trainers.network import make_scratch
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.pieces import Pieces, length_of
 from wordwell.trainers.sampling_kernels import GROUP, Network, Sampler, train_pieces
 from wordwell.trainers.settings import SamplingSettings

@@ -20,6 +20,7 @@ MAX_WINDOW = 1000
 LARGE = 5_000_000
 """Tokens."""
 WINDOW: dict[str, Any] = {"help": "Words on each side; 0 for the whole line.", "limits": (0, MAX_WINDOW)}
+NEGATIVES: dict[str, Any] = {"help": "Noise words for each true pair.", "limits": (1, 100)}
 MEMORY: dict[str, Any] = {"help": "Counting spills to disk past this.", "group": RUN, "limits": (1, 10**7)}
 
 
@@ -170,7 +171,7 @@ class GloveSettings(DescentSettings):
 @dataclass(frozen=True)
 class SamplingSettings(DescentSettings):
     architecture: Literal["skipgram", "cbow"] = setting("skipgram", "Predict the window, or predict from it.")
-    negatives: int = setting(5, "Noise words for each true pair.", limits=(1, 100))
+    negatives: int = setting(5, **NEGATIVES)
     sample: float | None = setting(None, "Thin out words more frequent than this; 0 for none.", limits=(0, 1))
     ns_exponent: float = setting(0.75, "Noise words are drawn by count to this power.", limits=(-2, 2))
     reproducible: bool = setting(False, "The same seed and thread count give the same bytes.")
@@ -203,6 +204,8 @@ class Word2VecSettings(SamplingSettings):
 class FastTextSettings(SamplingSettings):
     method = "fasttext"
 
+    # Beside summing n-grams, more cost little. With the true word, 11 fill two of the kernel's groups.
+    negatives: int = setting(11, **NEGATIVES)
     own_weight: float | None = setting(
         None, "How many n-grams a word's own row counts as.", limits=(0.01, 1000)
     )
@@ -210,7 +213,7 @@ class FastTextSettings(SamplingSettings):
     def scaled(self, text: TextSize) -> Self:
         """Wide vectors and Korean's many n-grams both let spelling crowd out meaning, so the word weighs more."""
         settings = super().scaled(text)
-        return settings.filled(own_weight=12 if text.korean else 3 if (settings.dim or 0) > 150 else 1)
+        return settings.filled(own_weight=12 if text.korean else 4 if (settings.dim or 0) > 150 else 1)
 
 
 def _epochs(tokens: int) -> int:

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats
+from wordwell.models.parallel import Threads
 from wordwell.trainers.examples import Examples
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import stage
 from wordwell.trainers.simd import LANES, aligned_zeros
 from wordwell.trainers.svm_kernel import score_all, squared_lengths, sweep

@@ -12,12 +12,12 @@ from wordwell.models.errors import InputError
 from wordwell.models.kernels.linear import Scan
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.linear_parts import TopTerms
+from wordwell.models.parallel import Threads
 from wordwell.models.ragged import Bags, batches, changes, owners, sizes_of
 from wordwell.models.scoring import Term
 from wordwell.models.terms import count, count_texts, scan
 from wordwell.models.tfidf import TermTable
 from wordwell.models.tokenizer import Tokenizer
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.progress import stage
 
 SHARD_CHARACTERS = 6_000_000

@@ -8,10 +8,10 @@ from typing import TypeAlias
 import numpy as np
 
 from wordwell.models.arrays import Floats, Ints, Records
+from wordwell.models.parallel import Threads
 from wordwell.trainers.counting import Stripe
 from wordwell.trainers.descent import Step
 from wordwell.trainers.glove_kernels import CELL, ONE, STRIPES, deal_cells, train_tile
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.settings import GloveSettings
 from wordwell.trainers.simd import LANES
 

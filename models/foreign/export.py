@@ -13,7 +13,7 @@ from wordwell.models.arrays import Floats, Ints, blocks
 from wordwell.models.errors import InputError, OutputError
 from wordwell.models.foreign.keys import shown
 from wordwell.models.foreign.neighbor_lists import neighbor_lines
-from wordwell.models.model import Model, StrPath
+from wordwell.models.model import Model, StrPath, require_model
 from wordwell.models.vectors import WordVectors
 from wordwell.models.writing import STDOUT, check_outputs, whole_files
 
@@ -51,6 +51,7 @@ def export(
     `neighbors` writes each word's `k` nearest, less those below `min_score` and, with `mutual`, those that do
     not have it among their own `k`. `projector` writes a folder, or two files if `path` ends in .tsv.
     """
+    require_model(model)
     vectors = model.expect(WordVectors)
     format = format or _format_named_by(Path(path).name)
     _check_options(format, k, min_score, mutual)

@@ -1,7 +1,6 @@
 """Every word's neighbours, for query expansion."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import orjson
@@ -9,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from wordwell.models.arrays import Floats, Ints, blocks, unit
 from wordwell.models.machine import cpu_count
+from wordwell.models.parallel import Threads
 from wordwell.models.search import NeighborSearch
 from wordwell.models.vectors import WordVectors
 
@@ -48,6 +48,6 @@ def _nearest(search: NeighborSearch, k: int) -> tuple[Ints, Floats]:
                 ]
                 found[row, : others.size], scores[row, : others.size] = ids[others], cosines[others]
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(cpu_count()) as pool:
+    with threadpool_limits(1, "blas"), Threads(cpu_count()) as pool:
         list(pool.map(fill, blocks(count, 1, BATCH)))
     return found, scores

@@ -14,10 +14,10 @@ from distributed import Client, LocalCluster
 import wordwell
 from tests import planted
 from tests.command import WORDWELL, refuse, succeed, wait_for
+from wordwell.models.parallel import Threads
 from wordwell.trainers.cluster import connect
 from wordwell.trainers.cluster_glove import count_on
 from wordwell.trainers.counting import count_stripes
-from wordwell.trainers.parallel import Threads
 from wordwell.trainers.reading import read_corpus
 from wordwell.trainers.settings import GloveSettings
 from wordwell.trainers.tiles import tile

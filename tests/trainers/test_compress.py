@@ -82,3 +82,9 @@ def test_an_imported_classifier_keeps_its_answers(tmp_path, settings):
     np.testing.assert_allclose(whole, before, atol=0.01)
     assert (before.argmax(axis=1) == after.argmax(axis=1)).mean() > 0.98
     assert wordwell.compress(small).classify("rain snow")[0].label == "weather"
+
+
+def test_a_name_in_place_of_a_model_says_how_to_open_it(tmp_path):
+    for call in (wordwell.compress, lambda name: wordwell.export(name, tmp_path / "out")):
+        with pytest.raises(wordwell.InputError, match=r"wordwell\.load\('en'\)"):
+            call("en")
