@@ -26,8 +26,8 @@ def intents():
 
 # Korean has many more word forms, so it spends its room on words and English on precision.
 RECIPES = {
-    "en": lambda: vectors(["en-17m", "en-more"], 8, min_count=8, own_weight=4, embedding="sum", whiten=False),
-    "ko": lambda: vectors(["ko-8m", "ko-more"], 4, min_count=10, own_weight=12),
+    "en": lambda: vectors(["en-17m", "en-more"], 8, min_count=8, own_weight=4),
+    "ko": lambda: vectors(["ko-8m", "ko-more"], 4, min_count=10),
     "intents": intents,
 }
 
