@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from wordwell.models.arrays import Floats, unit
+from wordwell.models.arrays import Floats
 from wordwell.models.errors import InputError
 from wordwell.models.lexicon import Lookup
 from wordwell.models.model import Model
@@ -34,8 +34,7 @@ def vectors(
     model: WordVectors, words: list[str], normalize: bool, subwords: bool, encoding_format: str
 ) -> Answer:
     found = model.lexicon.lookup_all(words, subwords)
-    if normalize:
-        found = [each if each.vector is None else each._replace(vector=unit(each.vector)) for each in found]
+    found = [each.normalized() for each in found] if normalize else found
     return {
         "results": [
             {"word": word, "vector": _encoded(values, encoding_format), "source": source}

@@ -58,7 +58,7 @@ class Served:
 
 
 def _warm(model: Model) -> None:
-    """Load whatever the first request would wait for: the tokenizer, the index, compiled code."""
+    """Load whatever the first request would wait for: the tokenizer, the index, a classifier's tables."""
     model.tokenize("warm")
     if isinstance(model, WordVectors):
         model.search.warm()

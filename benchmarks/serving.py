@@ -120,8 +120,15 @@ def over_http(folder: Path, word: str, seconds: int) -> None:
         time.sleep(2)
         best_rate(f"{url}{MODEL}/neighbors", folder, (16,), seconds)
         workers = [child for child in psutil.Process(pid).children() if "spawn_main" in str(child.cmdline())]
-        private = [round(worker.memory_full_info().uss / 1e6) for worker in workers]
-    print(f"private memory of each of two workers, after load: {private} MB")
+        print(f"private memory of each of two workers, after load: {private_mb(workers)} MB")
+        for _ in range(30):  # A new connection each time, to reach both.
+            body = {"model": "table", "input": ["a few words"] * 2000}
+            httpx.post(f"{url}/v1/embeddings", json=body, timeout=60, trust_env=False).raise_for_status()
+        print(f"  with the kernels for text vectors compiled: {private_mb(workers)} MB")
+
+
+def private_mb(workers: list[psutil.Process]) -> list[int]:
+    return [round(worker.memory_full_info().uss / 1e6) for worker in workers]
 
 
 def prepare(folder: Path, vectors: Path, words: list[str]) -> None:

@@ -28,7 +28,10 @@ ROWS = {
         {"one thread": f"{SKIPGRAM} --threads 1", "--reproducible": f"{SKIPGRAM} --reproducible"},
     ),
     "defaults": ([], {f"{method}, defaults": method for method in ("word2vec", "glove", "lsa")}),
-    "korean": ([], {f"{method}, defaults, Korean": method for method in ("fasttext", "word2vec", "glove")}),
+    "korean": (
+        [],
+        {f"{run}, Korean": run for run in ("fasttext", "fasttext --no-stems", "word2vec", "glove")},
+    ),
 }
 
 

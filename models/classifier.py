@@ -14,7 +14,7 @@ from wordwell.models.errors import InputError, WrongModelKindError
 from wordwell.models.kernels.labels import find_best
 from wordwell.models.model import Model
 from wordwell.models.scoring import Evidence, Scorer, Scores, Term, Weighting
-from wordwell.models.tokenizer import Tokenizer
+from wordwell.models.tokenizer import Tokenizer, listed_texts
 
 DEFAULT_K = 3
 EVIDENCE_WORDS = 20
@@ -89,9 +89,10 @@ class Classifier(Model):
         threshold = self.threshold if min_confidence is None else min_confidence
         if threshold is None:
             threshold = MULTI_LABEL_THRESHOLD if self.multi_label else 0
-        listed, results = _listed(texts), []
+        listed, results = listed_texts(texts), []
         collecting = gc.isenabled()
-        gc.disable()  # Making many small lists sets it off over and over, which can double a batch's time.
+        if collecting:  # Making many small lists sets it off over and over, which can double a batch's time.
+            gc.disable()
         try:
             for block in blocks(len(listed), len(self.labels), 1 << 20):
                 results += self._classify(listed[block], min(k, len(self.labels)), threshold, explain)
@@ -106,7 +107,7 @@ class Classifier(Model):
             raise InputError(
                 f"There is no weighting {weighting!r}. Choose count or tfidf.", param="weighting"
             )
-        return self.scorer.features(_listed(texts), weighting)
+        return self.scorer.features(listed_texts(texts), weighting)
 
     def top_terms(self, k: int = 10) -> dict[str, list[Term]]:
         """For each label, the terms that speak most for it."""
@@ -115,7 +116,7 @@ class Classifier(Model):
 
     def likelihoods(self, words: str | Iterable[str]) -> dict[str, dict[str, float] | None]:
         """P(word | label) under Naive Bayes; None for a word outside the vocabulary."""
-        listed, table_of = _listed(words), getattr(self.scorer, "likelihoods", lambda _: None)
+        listed, table_of = listed_texts(words), getattr(self.scorer, "likelihoods", lambda _: None)
         if (table := table_of(listed)) is None:
             raise WrongModelKindError("Only a Naive Bayes classifier has likelihoods.", param="model")
         return {
@@ -178,14 +179,6 @@ def _best(probabilities: Doubles, k: int) -> tuple[Ints, Doubles]:
     columns, values = np.empty((len(probabilities), k), np.int32), np.empty((len(probabilities), k))
     find_best(4 * probabilities.size, probabilities, columns, values)
     return columns, values
-
-
-def _listed(texts: str | Iterable[str]) -> list[str]:
-    listed = [texts] if isinstance(texts, str) else list(texts)
-    for kind in set(map(type, listed)):
-        if not issubclass(kind, str):
-            raise InputError(f"A text must be a string, not {kind.__name__}.", param="texts")
-    return listed
 
 
 def _check_k(k: int) -> None:

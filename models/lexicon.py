@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wordwell.models.arrays import Doubles, Floats, Ints, blocks, length_of, unit
+from wordwell.models.arrays import Doubles, Floats, Ints, length_of, unit
 from wordwell.models.errors import InputError, UnknownWordError
 from wordwell.models.kernels.rows import Table, add_directions
 from wordwell.models.ragged import batches, sizes_of
@@ -24,7 +24,7 @@ Source: TypeAlias = Literal["vocabulary", "subwords", "phrase", "unknown"]
 LOOKALIKE_WEIGHT = 1.2
 """Against 1 for the n-grams. Text vectors go without, since finding a lookalike takes hundreds of probes."""
 BATCH_CHARACTERS = 50_000
-BLOCK_TOKENS = 10_000
+BLOCK_BYTES = 50_000
 FEW_WORDS = 16
 
 
@@ -35,6 +35,9 @@ class Lookup(NamedTuple):
     source: Source
     ids: tuple[int, ...] = ()
     """The vocabulary rows that it names, which are left out of its neighbours."""
+
+    def normalized(self) -> "Lookup":
+        return self if self.vector is None else self._replace(vector=unit(self.vector))
 
 
 _lookup: Callable[[tuple[Any, ...]], Lookup] = partial(tuple.__new__, Lookup)
@@ -110,7 +113,7 @@ class Lexicon:
         ]
 
     def embed(self, texts: Iterable[str], subwords: bool = True) -> TextVectors:
-        """SIF text vectors. Memory follows the number of texts, and not their length."""
+        """SIF text vectors. A long text's n-grams and vectors are made a block at a time."""
         listed, counts, covered = list(texts), list[int](), list[int]()
         vectors = np.empty((len(listed), self.rows.shape[1]), np.float32)
         for batch in batches(listed, BATCH_CHARACTERS):
@@ -131,7 +134,7 @@ class Lexicon:
         """For each run of words, the sum of their weighted unit vectors, and how many had one."""
         dim, ids = self.rows.shape[1], self.vocabulary.words.find_all(words)
         totals, counts = np.zeros((starts.size - 1, dim)), np.zeros(starts.size - 1, np.int64)
-        for block in blocks(ids.size, 1, BLOCK_TOKENS):
+        for block in words.blocks(BLOCK_BYTES):
             own, built = ids[block], np.empty((0, dim), np.float32)
             if subwords and self.subwords and (unknown := (own < 0).nonzero()[0]).size:
                 built = self.subwords.vectors(words.take(unknown + block.start))

@@ -1,6 +1,7 @@
 """Many words in one buffer, which is how kernels take them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -46,6 +47,13 @@ class Spans(NamedTuple):
 
     def take(self, chosen: slice | Ints) -> "Spans":
         return Spans(self.text, self.spans[chosen])
+
+    def blocks(self, size: int) -> list[slice]:
+        """Runs of words that cover about `size` bytes of the text. The words must be in order."""
+        if self.text.size <= size:
+            return [slice(0, len(self.spans))]
+        bounds = self.spans[:, 0].searchsorted(np.arange(0, self.text.size + size + 1, size))
+        return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
 
     def each(self) -> Iterator[bytes]:
         text = self.text.tobytes()

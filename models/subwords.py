@@ -58,8 +58,8 @@ class ListedSubwords:
             raise ValueError("the n-grams' rows and their centre differ in size")
 
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
-        ngrams, _ = self.scheme.cutter(Spans.of([word]))
-        return list(zip(ngrams.strings(), (self.table.find_all(ngrams) >= 0).tolist(), strict=True))
+        ngrams = self.scheme(word)
+        return list(zip(ngrams, (self.table.find_all(Spans.of(ngrams)) >= 0).tolist(), strict=True))
 
     def vectors(self, words: Spans) -> Floats:
         ngrams, starts = self.scheme.cutter(words)

@@ -122,6 +122,17 @@ class Tokenizer:
         return cls(tree["kind"], tree["keep_case"], phrases)
 
 
+def listed_texts(texts: str | Iterable[str]) -> list[str]:
+    """One text where several are allowed is a list of one."""
+    listed: list[Any] = (
+        [texts] if isinstance(texts, str | bytes) or not hasattr(texts, "__iter__") else list(texts)
+    )
+    for kind in set(map(type, listed)):
+        if not issubclass(kind, str):
+            raise InputError(f"A text must be a string, not {kind.__name__}.", param="texts")
+    return listed
+
+
 def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 

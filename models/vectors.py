@@ -17,7 +17,7 @@ from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of
 from wordwell.models.search import Hits, NeighborSearch
 from wordwell.models.sif import Sif
 from wordwell.models.subwords import Subwords, restore_subwords
-from wordwell.models.tokenizer import Tokenizer
+from wordwell.models.tokenizer import Tokenizer, listed_texts
 from wordwell.models.vocabulary import Vocabulary
 
 Word: TypeAlias = str | Lookup
@@ -98,7 +98,7 @@ class WordVectors(Model):
     def lookup(self, word: str, *, normalize: bool = False, subwords: bool = True) -> Lookup:
         """The vector of `word` with its source. An unknown word has the vector None."""
         found = self.lexicon.lookup(word, subwords)
-        return found._replace(vector=unit(found.vector)) if normalize and found.vector is not None else found
+        return found.normalized() if normalize else found
 
     def vector(self, word: Word, *, normalize: bool = False, subwords: bool = True) -> Floats:
         row = self.words.find(word) if isinstance(word, str) else -1
@@ -115,7 +115,8 @@ class WordVectors(Model):
         return unit(found) if normalize else found
 
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
-        """Each n-gram of `word`, and whether the model knows it. Empty for a model without subwords."""
+        """Each n-gram of `word`, and whether the model knows it. Empty where none would be used."""
+        (word,) = listed_texts([word])
         if self.subwords is None:
             return []
         as_typed = self.subwords.verbatim or word in self.words
@@ -123,7 +124,7 @@ class WordVectors(Model):
 
     def embed(self, texts: str | Iterable[str], *, subwords: bool = True) -> TextVectors:
         """One SIF-weighted unit vector for each text."""
-        return self.lexicon.embed(_listed(texts), subwords)
+        return self.lexicon.embed(listed_texts(texts), subwords)
 
     def similarity(self, a: Query, b: Query, *, subwords: bool = True) -> float:
         """The cosine of two words."""

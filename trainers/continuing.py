@@ -12,10 +12,11 @@ from wordwell.models.vectors import WordVectors
 from wordwell.trainers.network import parts_of
 from wordwell.trainers.sampling_kernels import Network
 from wordwell.trainers.settings import DescentSettings, VectorSettings
+from wordwell.trainers.stems import unstressed
 
 Settings = TypeVar("Settings", bound=VectorSettings)
 
-INHERITED = ("window", "embedding", "whiten", "own_weight")
+INHERITED = ("window", "embedding", "whiten", "stems", "own_weight")
 """These shape the vectors. The others follow the size of the new text."""
 
 
@@ -55,8 +56,9 @@ def places_of(earlier: WordVectors, words: list[str]) -> Ints:
 
 def inherit_network(earlier: WordVectors, words: list[str], network: Network) -> None:
     """Give each old word its old vectors. In fastText, its own row carries all of it."""
-    ids, layers, inputs = places_of(earlier, words), earlier.layers, earlier.rows[:]
+    ids, layers, inputs = places_of(earlier, words), earlier.layers, None
     if layers is not None and len(layers.output) == len(earlier):
         network.output[ids, : earlier.dim] = layers.output[:]
-        inputs = inputs if layers.input is None else layers.input
+        inputs = layers.input
+    inputs = unstressed(earlier) if inputs is None else inputs
     network.input[ids, : earlier.dim] = inputs / parts_of(network).diagonal()[ids, None]

@@ -14,6 +14,7 @@ from wordwell.trainers.progress import stage
 from wordwell.trainers.settings import GloveSettings
 from wordwell.trainers.simd import aligned_zeros, padded
 from wordwell.trainers.spool import Spool
+from wordwell.trainers.stems import unstressed
 from wordwell.trainers.tiles import State, Tiles, tile
 
 
@@ -26,7 +27,7 @@ def train(job: Job, settings: GloveSettings) -> Trained:
         state[f"{side}s"], state[f"{side}_extras"] = _new_side(ids.size, dim, random)
         if job.earlier:  # The two sides then sum to the old vector.
             known = places_of(job.earlier, job.corpus.words)
-            state[f"{side}s"][known % STRIPES, known // STRIPES, :dim] = job.earlier.rows[:] / 2
+            state[f"{side}s"][known % STRIPES, known // STRIPES, :dim] = unstressed(job.earlier) / 2
     losses = descend(_learner(job, settings, state), settings, job.checkpoint)
     words, contexts = (state[side][ids % STRIPES, ids // STRIPES, :dim] for side in ("words", "contexts"))
     return Trained(choose_embedding(words, contexts, job.counts, settings), facts={"loss": losses})

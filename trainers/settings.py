@@ -136,7 +136,7 @@ class DescentSettings(VectorSettings):
         None, "Which layer gives the vectors. A blend is the input and a fifth of the output."
     )
     whiten: bool | None = setting(None, "Centre the vectors and soften their strongest axes, as by default.")
-    stems: bool = setting(True, "Let the forms of a Korean word share what each has learned.")
+    stems: bool | None = setting(None, "Let the forms of a Korean word share their vectors, as by default.")
     resume: bool = setting(False, "Go on from the last checkpoint, or stop and say why not.", RUN)
     start_from: Any = setting(
         None, "Go on training this model on new text.", RUN, flag="--from", metavar="MODEL"
@@ -152,7 +152,7 @@ class DescentSettings(VectorSettings):
             raise InputError("--workers needs --scheduler. On one machine, use --threads.", param="workers")
 
     def scaled(self, text: TextSize) -> Self:
-        return super().scaled(text).filled(lr=0.05, whiten=True)
+        return super().scaled(text).filled(lr=0.05, whiten=True, stems=True)
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordwell.models.arrays import Doubles, Floats, Ints, blocks, lengths, unit
+from wordwell.models.vectors import WordVectors
 from wordwell.trainers.endings import cut_endings
-from wordwell.trainers.progress import log
 
 OWN_SHARE = 0.3
 """Of a word's meaning. The rest is its stem's."""
@@ -20,21 +20,30 @@ ROUNDS = 4
 MOST_AXES = 12
 
 
-def share_stems(vectors: Floats, words: list[str], counts: Ints) -> Floats | None:
+def unstressed(model: WordVectors) -> Floats:
+    """The model's vectors to train on from. The stress is taken off their endings, or it would compound."""
+    vectors = np.array(model.rows[:])
+    if model.lexicon.sif.endings is not None and model.vocabulary.counts is not None:
+        share_stems(vectors, list(model.words), model.vocabulary.counts, own_share=1, stress=1 / STRESS)
+    return vectors
+
+
+def share_stems(
+    vectors: Floats, words: list[str], counts: Ints, own_share: float = OWN_SHARE, stress: float = STRESS
+) -> Floats | None:
     """Change `vectors` in place, keeping their lengths. Returns the axes that tell endings, as rows."""
     sizes = cut_endings(dict(zip(words, counts.tolist(), strict=True)))
     if not sizes:
         return None
     stem_of = _numbered([word[: sizes.get(word)] for word in words])
     ending_of = _numbered(["", *(word[sizes.get(word, len(word)) :] for word in words)])[1:]
-    log.info("Found %d Korean endings on %s words.", ending_of.max(), f"{len(sizes):,}")
     weights, length = np.sqrt(counts.clip(1)), lengths(vectors)[:, None]
     vectors /= np.where(length > 0, length, np.float32(1))
     stems, endings = _fit(vectors, stem_of, ending_of, weights)
     for block in blocks(*vectors.shape):
         ending = endings[ending_of[block]]
-        meaning = unit(OWN_SHARE * (vectors[block] - ending) + (1 - OWN_SHARE) * stems[stem_of[block]])
-        vectors[block] = unit(meaning + STRESS * ending) * length[block]
+        meaning = unit(own_share * (vectors[block] - ending) + (1 - own_share) * stems[stem_of[block]])
+        vectors[block] = unit(meaning + stress * ending) * length[block]
     spread = (endings * np.bincount(ending_of, weights)[:, None]).T @ endings
     count = min(MOST_AXES, ending_of.max(), vectors.shape[1] // 8)
     return np.ascontiguousarray(np.linalg.eigh(spread)[1].T[::-1][:count], np.float32)

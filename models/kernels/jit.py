@@ -71,23 +71,31 @@ class tiered(Generic[Arguments, Result]):
 
     def __init__(self, function: Callable[Arguments, Result]) -> None:
         self._function = function
-        self._compiled: Callable[Arguments, Result] | None = None
+        self._compiled: Any = None
 
-    def __call__(self, steps: int, /, *arguments: Arguments.args, **none: Arguments.kwargs) -> Result:
+    def __call__(self, steps: int, /, *arguments: Arguments.args, **_: Arguments.kwargs) -> Result:
         global _patience
         if self._compiled:
-            return self._compiled(*arguments, **none)
+            try:
+                return self._compiled(*arguments)  # type: ignore[no-any-return]
+            except TypeError:
+                pass  # It has not been compiled for arrays of these types.
         _patience -= steps + 100
+        run: Any = self._function
         if _patience > 0:
-            return self._function(*map(_viewed, arguments), **none)
+            return cast(Result, run(*map(_viewed, arguments)))
+        return cast(Result, self._compile(arguments)(*arguments))
+
+    def _compile(self, arguments: tuple[Any, ...]) -> Any:
         if threading.get_ident() in _hurried:
             raise NotCompiledError
         with _compiling:
-            if not self._compiled:
-                kernel: Any = compiled(self._function, _stamp())
-                kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
-                self._compiled = kernel
-        return self(steps, *arguments, **none)
+            kernel: Any = self._compiled or compiled(self._function, _stamp())
+            kernel.disable_compile(False)
+            kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
+            kernel.disable_compile()  # Or a call with other types would compile wherever it is made.
+            self._compiled = kernel
+        return kernel
 
 
 def without_compiling(job: Callable[[], Result]) -> Result:

@@ -83,7 +83,7 @@ def test_the_best_are_those_of_a_stable_sort(tier, values, k, repeats):
     ("name", "text"), [("en", "The kingdomm of cats, ☃"), ("ko", "서울 김치찌개집에서는 ☃")]
 )
 def test_a_text_vector_is_the_weighted_sum_of_its_words(tier, monkeypatch, name, text):
-    monkeypatch.setattr(lexicon, "BLOCK_TOKENS", 3)
+    monkeypatch.setattr(lexicon, "BLOCK_BYTES", 9)
     model = wordwell.load(name)
     sif, tokens = model.lexicon.sif, model.tokenize(text)
     ids = np.array([model.words.find(token) for token in tokens])
@@ -97,7 +97,8 @@ def test_a_text_vector_is_the_weighted_sum_of_its_words(tier, monkeypatch, name,
 
 
 SCRIPT = """
-import sys, wordwell
+import numpy, sys, wordwell
+from wordwell.models.kernels.labels import find_best
 from wordwell.models.kernels.jit import NotCompiledError, without_compiling
 model = wordwell.load("intents")
 first = model.classify("will it rain")
@@ -109,6 +110,11 @@ except NotCompiledError:
     last = model.classify(["will it rain"] * 9000)[-1]
 assert "numba" in sys.modules and last.label == first[0].label == "weather"
 assert abs(last.predictions[0].probability - first[0].predictions[0].probability) < 1e-12
+try:  # Another type of array needs another compilation.
+    without_compiling(lambda: find_best(1, numpy.zeros((1, 1)), numpy.zeros((1, 1), int), numpy.zeros((1, 1))))
+    raise AssertionError
+except NotCompiledError:
+    pass
 """
 
 

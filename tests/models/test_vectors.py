@@ -106,3 +106,11 @@ def test_a_cased_word_list_keeps_its_case():
 def test_questions_without_an_answer_are_refused(model, ask, error, message):
     with pytest.raises(error, match=message):
         ask(model)
+
+
+@pytest.mark.parametrize("text", [None, b"a", 3])
+def test_a_text_must_be_a_string(text):
+    model = wordwell.load("en")
+    for call in (model.embed, lambda text: model.embed([text]), model.ngrams):
+        with pytest.raises(wordwell.InputError, match="must be a string"):
+            call(text)

@@ -78,3 +78,19 @@ def test_a_text_vector_ignores_endings(tmp_path):
 
     assert 1 - agreement(shared) < (1 - agreement(plain)) / 3
     assert shared.training["settings"]["stems"] and plain.lexicon.sif.endings is None
+
+
+def test_training_on_neither_stresses_endings_again_nor_forgets_no_stems():
+    draw = random.Random(0)
+    nouns = [draw.choices(NOUNS[start % 8 :: 8], k=4) for start in range(2500)]
+    texts = [" ".join(noun + draw.choice(endings_of(noun)) for noun in text) for text in nouns]
+
+    def apart(model):
+        return np.mean([1 - model.similarity(noun, noun + "에서") for noun in NOUNS])
+
+    model = first = wordwell.train_glove(texts, dim=32, epochs=10, min_count=1)
+    for _ in range(3):
+        model = wordwell.train_glove(texts[:20], start_from=model, epochs=1, lr=0)
+    assert apart(model) < 1.5 * apart(first)
+    plain = wordwell.train_word2vec(texts, dim=8, epochs=1, stems=False)
+    assert wordwell.train_word2vec(texts, start_from=plain, epochs=1).lexicon.sif.endings is None
