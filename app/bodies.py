@@ -63,8 +63,8 @@ def parse_json(body: bytes) -> Any:
 
 
 def parse_query(query: bytes) -> dict[str, str]:
-    """Unlike `parse_qsl`, this accepts the unescaped UTF-8 that curl sends, and takes a third of the time."""
-    pairs = (pair.partition(b"=") for pair in query.replace(b"+", b" ").split(b"&"))
+    """A third of the time of `parse_qsl`. Names that start with _, as cache busters do, are passed over."""
+    pairs = (pair.partition(b"=") for pair in query.replace(b"+", b" ").split(b"&") if pair[:1] not in b"_")
     try:
         return {name.decode(): unquote_to_bytes(value).decode() for name, _, value in pairs}
     except UnicodeDecodeError:

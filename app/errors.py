@@ -1,5 +1,6 @@
 """The service's own errors, and the one mapping from any error to a status and a body."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
@@ -63,7 +64,7 @@ def error_response(error: Exception) -> Response:
         status = _STATUSES.get(error.code, 400)
         return _response(status, str(error), error.code, error.param, _HEADERS.get(status))
     if isinstance(error, HTTPException):
-        message = f"{error.detail}. The routes are listed at /docs."
+        message = f"{error.detail}. The API is under /v1, and its routes are listed at /docs."
         code = error.detail.lower().replace(" ", "_")
         return _response(error.status_code, message, code, None, error.headers)
     message = "The server failed. Its log has the cause, under this answer's X-Request-Id."
@@ -76,15 +77,16 @@ def _response(status: int, message: str, code: str, param: str | None, headers: 
     return Response(orjson.dumps(body), status, headers, "application/json")
 
 
-def invalid(error: ValidationError) -> InputError:
+def invalid(error: ValidationError, fields: Iterable[str]) -> InputError:
     """The first fault of a request, without the rejected value, which may be huge."""
-    first = error.errors(include_url=False, include_input=False, include_context=False)[0]
+    faults = error.errors(include_url=False, include_input=False, include_context=False)
+    first = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
     if not first["loc"]:
         return InputError("The body must be a JSON object.")
     param = str(first["loc"][0])[:100]
     place = param + "".join(f"[{step}]" for step in first["loc"][1:] if isinstance(step, int))
     cause = {
-        "extra_forbidden": "This route has no such field. Its fields are listed at /docs",
+        "extra_forbidden": f"This route has no such field. It takes {', '.join(sorted(fields))}",
         "string_pattern_mismatch": "Text must not hold a NUL character",
     }.get(first["type"], first["msg"].removeprefix("Value error, ").replace(" after validation", ""))
     return InputError(f"{place}: {cause}.", param=param)

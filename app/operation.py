@@ -46,13 +46,11 @@ class Handler:
 
     def __init__(self, operation: Operation, registry: Registry, lanes: Lanes, bodies: BodyReader) -> None:
         self._operation, self._registry, self._lanes, self._bodies = operation, registry, lanes, bodies
-        self._fields = frozenset(operation.request.model_fields)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange: Exchange = scope["wordwell"]
         if self._operation.method == "GET":
-            given = parse_query(scope["query_string"])
-            request = self._validate({name: given[name] for name in self._fields.intersection(given)})
+            request = self._validate(parse_query(scope["query_string"]))
         else:
             request = await self._read(exchange, receive)
         model = choose_model(
@@ -82,7 +80,7 @@ class Handler:
         try:
             return self._operation.request.model_validate(fields)
         except ValidationError as error:
-            raise invalid(error) from None
+            raise invalid(error, self._operation.request.model_fields) from None
 
     def _answer(self, model: Model, request: Request) -> bytes:
         return orjson.dumps(self._operation.answer(model, **vars(request)), option=orjson.OPT_SERIALIZE_NUMPY)

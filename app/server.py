@@ -19,6 +19,7 @@ from uvicorn.supervisors import Multiprocess
 
 from wordwell.app import snapshots
 from wordwell.app.logs import LOG_CONFIG
+from wordwell.app.protocol import LenientProtocol
 from wordwell.app.settings import Settings
 from wordwell.models.errors import InputError, WordwellError
 
@@ -36,6 +37,7 @@ def run(roots: Sequence[Path], settings: Settings) -> None:
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            http=LenientProtocol,
             ws="none",
             timeout_keep_alive=75,  # Longer than a proxy keeps a connection, so the proxy closes it first.
             timeout_lame_duck=settings.drain_delay,

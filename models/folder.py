@@ -63,7 +63,7 @@ def open_folder(path: Path) -> StoredModel:
     try:
         while True:
             if not is_model(path):
-                raise ModelNotFoundError(f"There is no model at {path}: it has no {MANIFEST}.", param="model")
+                raise _not_found(path)
             manifest = (path / MANIFEST).read_bytes()
             try:
                 return _open(path, manifest)
@@ -73,6 +73,12 @@ def open_folder(path: Path) -> StoredModel:
                     raise damaged(path, f"{Path(error.filename).name} is missing") from None
     except OSError as error:
         raise DamagedModelError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+
+
+def _not_found(path: Path) -> ModelNotFoundError:
+    inside = sorted(manifest.parent.name for manifest in path.glob(f"*/{MANIFEST}"))
+    hint = f" It holds the models {', '.join(inside[:10])}: name one of those." if inside else ""
+    return ModelNotFoundError(f"There is no model at {path}: it has no {MANIFEST}.{hint}", param="model")
 
 
 def _open(path: Path, manifest: bytes) -> StoredModel:

@@ -1,6 +1,6 @@
 """Word vectors and the questions they answer, whatever made them."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
@@ -11,6 +11,7 @@ from wordwell.models.arrays import Floats, Ints, Tree, blocks, length_of, length
 from wordwell.models.context import Layers
 from wordwell.models.errors import InputError, WrongModelKindError
 from wordwell.models.lexicon import Lexicon, Lookup, Source, TextVectors
+from wordwell.models.measures import cosmul, total_distances
 from wordwell.models.model import Model
 from wordwell.models.ragged import changes
 from wordwell.models.rows import Rows, dump_rows, restore_rows, storage_of
@@ -91,6 +92,12 @@ class WordVectors(Model):
 
     def __contains__(self, word: str) -> bool:
         return self.lookup(word, subwords=False).source == "vocabulary"
+
+    def __getitem__(self, word: str) -> Floats:
+        return self.vector(word)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
 
     def __repr__(self) -> str:
         return f"<WordVectors: {len(self):,} words, {self.dim} dimensions, {self.training.get('method')}>"
@@ -207,11 +214,7 @@ class WordVectors(Model):
             points = self._directions(found, subwords)[0].astype(np.float64)
         else:
             points = np.array([self.vector(word, subwords=subwords) for word in found], np.float64)
-        own, totals = np.vecdot(points, points), np.empty(len(found))
-        for block in blocks(len(found), len(found)):
-            squares = np.maximum(own[block, None] + own - 2 * points[block].dot(points.T), 0)
-            # Between unit vectors, 1 - cosine is half the squared distance.
-            totals[block] = (squares / 2 if metric == "cosine" else np.sqrt(squares)).sum(axis=1)
+        totals = total_distances(points, cosine=metric == "cosine")
         means = (totals / (len(found) - 1)).tolist()
         return [Distance(found[i].word, means[i], found[i].source) for i in top(totals, len(found)).tolist()]
 
@@ -246,6 +249,9 @@ class WordVectors(Model):
             return self.rows[row] * scale, (row,)
         if isinstance(query, (str, Lookup)):
             vector, ids = self.lexicon.require(query, subwords)
+        elif isinstance(query, list | tuple) and query and isinstance(query[0], str):
+            remedy = "Use `neighbors_of_each` for each word's neighbours, or `analogy` for those of their sum"
+            raise InputError(f"A query is one word or one vector. {remedy}.", param="queries")
         else:
             vector, ids = _finite(query, "queries"), ()
             if vector.shape != (self.dim,):
@@ -314,11 +320,6 @@ class WordVectors(Model):
             sif=Sif.restore(tree["sif"]),
             search=NeighborSearch.restore(tree["search"], rows),
         )
-
-
-def cosmul(liked: Floats, disliked: Floats) -> Floats:
-    """3CosMul from cosines, one word along the first axis. They are shifted to [0, 1] first."""
-    return np.asarray(((1 + liked) / 2).prod(axis=0) / (((1 + disliked) / 2).prod(axis=0) + 1e-6))
 
 
 def _mean(vectors: list[Floats]) -> Floats:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wordwell.models.arrays import Floats, Ints, blocks, unit
-from wordwell.models.vectors import WordVectors, cosmul
+from wordwell.models.measures import cosmul
+from wordwell.models.vectors import WordVectors
 from wordwell.trainers.evaluation_sets import Cluster, Pair, Question
 
 DEFAULT_MAX_RANK = 300_000

@@ -1,5 +1,9 @@
 """What a newcomer sees over HTTP, from the trained starters."""
 
+import json
+import socket
+from http.client import HTTPResponse
+
 import pytest
 
 from tests.app.server import random_model, serving
@@ -63,3 +67,20 @@ def test_starter_adds_them_and_a_users_model_wins_its_name(tmp_path):
         assert [model["id"] for model in server.get("/v1/models").json()["data"]] == ["en", "intents", "ko"]
         random_model(words=200).save(tmp_path / "en")
         assert wait_for(lambda: server.get("/v1/models/en").json()["words"] == 200)
+
+
+def test_korean_may_stand_unescaped_in_a_query(starters):
+    request = "GET /v1/models/ko/vector?word=서울&_=1 HTTP/1.1\r\nHost: x\r\n\r\n".encode()
+    with socket.create_connection(("127.0.0.1", starters.base_url.port), timeout=30) as connection:
+        for _ in range(2):
+            connection.sendall(request)
+            answer = HTTPResponse(connection)
+            answer.begin()
+            assert json.load(answer)["word"] == "서울"
+
+
+def test_a_misspelt_parameter_is_refused_with_the_right_names(starters):
+    answer = starters.get("/v1/models/en/neighbors?word=cat&topn=3")
+
+    assert (answer.status_code, answer.json()["error"]["param"]) == (400, "topn")
+    assert "exact, k, max_rank" in answer.json()["error"]["message"]

@@ -127,3 +127,9 @@ def test_long_ids_and_broken_arguments_reach_the_output(model, tmp_path):
         with open_rows(data, None, None, "utf-8") as rows:
             classify_rows(question, rows, out, as_csv=False, force=True)
         assert json.loads(gzip.decompress(out.read_bytes()))[field] == value
+
+
+def test_a_piped_table_under_a_title_is_a_table(model):
+    table = "Tickets, May;;\n\nid;text;who\n1;rain storm;kim\n2;loan;lee\n3;snow rain;park\n"
+    printed = succeed("classify", model, "--json", input=table).stdout
+    assert [json.loads(line)["label"] for line in printed.splitlines()] == ["weather", "banking", "weather"]

@@ -55,6 +55,8 @@ def test_similarity(model):
     [
         ["king", "-", "man", "+", "woman"],
         ["king - man + woman"],
+        ["king -man +woman"],
+        ["king-man+woman"],
         ["man", "king", "woman"],
         ["--positive", "king", "--positive", "woman", "--negative", "man", "--method", "mul"],
     ],
@@ -70,5 +72,5 @@ def test_odd_one_out(model):
 def test_mistakes_get_one_message(model):
     assert "'prince' is not in the vocabulary" in refuse("neighbors", model, "prince")
     assert "no output layer" in refuse("context", model, "king")
-    assert "no model at" in refuse("info", model.parent)
+    assert f"It holds the models {model.name}" in refuse("info", model.parent)
     assert "UTF-8" in refuse("vector", model, "king\udcff", "--json")

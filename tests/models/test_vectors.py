@@ -114,3 +114,11 @@ def test_a_text_must_be_a_string(text):
     for call in (model.embed, lambda text: model.embed([text]), model.ngrams):
         with pytest.raises(wordwell.InputError, match="must be a string"):
             call(text)
+
+
+def test_habits_from_gensim_work_or_say_what_does():
+    model = wordwell.load("en")
+    assert (model["King"] == model.rows[model.words.find("king")]).all() and next(iter(model)) == "the"
+    assert (model.vectors(["king", "kingdomm"] * 9) == [model["king"], model["kingdomm"]] * 9).all()
+    with pytest.raises(wordwell.InputError, match="neighbors_of_each"):
+        model.neighbors(["king", "queen"])

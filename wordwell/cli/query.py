@@ -1,5 +1,6 @@
 """Asking a model from the command line. `--json` prints what the HTTP route would answer."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -170,13 +171,20 @@ def _vectors(model: str) -> "WordVectors":
 
 def _signed(terms: list[str], *, by_position: bool) -> tuple[list[str], list[str]]:
     """The positive and negative words. Three with no sign read as "a is to b as c is to what?"."""
-    parts = [part for term in terms for part in (term.split() if " - " in term or " + " in term else [term])]
+    parts = [part for term in terms for part in _parts(term, alone=len(terms) == 1)]
     if by_position and len(parts) == 3 and not {"+", "-"} & set(parts):
         return parts[1:], parts[:1]
     signed = [
         (sign, word) for sign, word in zip(["+", *parts], parts, strict=False) if word not in ("+", "-")
     ]
     return [word for sign, word in signed if sign != "-"], [word for sign, word in signed if sign == "-"]
+
+
+def _parts(term: str, *, alone: bool) -> list[str]:
+    """A sign inside a word is a hyphen, unless the term is a whole sum such as king-man+woman."""
+    is_sum = alone and " " not in term and re.search(r"\w\+\w", term)
+    signs = r"(?<=\w)([-+])(?=\w)" if is_sum else r"(?:^|\s)([-+])(?=\s|[^\W\d])"
+    return [part.strip() for part in re.split(signs, term) if part.strip()]
 
 
 def _show(answer: dict[str, Any], listed: str, json: bool) -> None:
