@@ -117,13 +117,15 @@ def looks_structured(path: Path, head: str) -> bool:
 
 
 def _has_plain_header(rows: list[Row], delimiter: str) -> bool:
-    """Short names with no space after the separator, one of them a usual one, over rows as wide."""
-    filled = [cells for _, cells in rows if cells]
+    """Short names, one of them a usual one, over rows as wide. Spaces after separators are more like prose."""
+    filled = [cells for _, cells in rows if _filled(cells)]
     titles = next((at for at, cells in enumerate(filled[:4]) if _filled(cells) > 1), 0)  # Rows above it.
     filled = filled[titles:]
     if len(filled) < 2 + 2 * bool(titles) or len(header := filled[0]) < 2:
         return False
-    plain = all(len(name) <= 40 and len(name.split()) <= 3 and name == name.strip() for name in header)
+    spaced = any(name != name.strip() for name in header)
+    plain = all(len(name) <= 40 and len(name.split()) <= 3 for name in header)
+    plain &= not spaced or (len(filled) > 3 and any(fold(name) in TEXT_NAMES for name in header))
     usual = any(word in (*TEXT_NAMES, *LABEL_NAMES, "id") for name in header for word in fold(name).split())
     above_texts = (
         not titles and all(name.isidentifier() for name in header) and any(" " in cell for cell in filled[1])

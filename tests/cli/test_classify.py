@@ -130,6 +130,6 @@ def test_long_ids_and_broken_arguments_reach_the_output(model, tmp_path):
 
 
 def test_a_piped_table_under_a_title_is_a_table(model):
-    table = "Tickets, May;;\n\nid;text;who\n1;rain storm;kim\n2;loan;lee\n3;snow rain;park\n"
+    table = "Tickets, May;;\n\nid; text ;who\n \n1;rain storm;kim\n2;loan;lee\n3;snow rain;park\n"
     printed = succeed("classify", model, "--json", input=table).stdout
     assert [json.loads(line)["label"] for line in printed.splitlines()] == ["weather", "banking", "weather"]
