@@ -83,7 +83,7 @@ class Table:
                         "Put double quotes around a text that holds the separator."
                     )
                 cells = [*cells[: width - 1], "\t".join(cells[width - 1 :])]
-            if cells or keep_empty:
+            if len(cells) > 1 or _filled(cells) or keep_empty:
                 yield number, dict(zip(self.columns, chain(cells, [""] * width), strict=False))
 
 
