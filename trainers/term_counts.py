@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,8 @@ def count_terms(
     scans: dict[int, Scan] = {}
 
     def read(run: slice) -> tuple[int, _Tally]:
-        found = scans[run.start] = scan(*count_texts(texts[run], tokenizer, rich=rich))
+        # A scan's arrays are the filled parts of larger ones, which a copy sets free.
+        found = scans[run.start] = deepcopy(scan(*count_texts(texts[run], tokenizer, rich=rich)))
         return run.stop, _Tally.of(found)
 
     with Threads(1 if tokenizer.kind == "kiwi" else min(threads, SCANNING_THREADS)) as pool:
