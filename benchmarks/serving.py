@@ -76,7 +76,8 @@ def running(command: list[str], first_path: str, **environment: str) -> Iterator
                     client.get(first_path).raise_for_status()
                     break
                 if process.poll() is not None:
-                    raise SystemExit(f"{command[0]} did not start")
+                    log.seek(0)
+                    raise SystemExit(f"{command[0]} did not start: {log.read().decode()}")
                 time.sleep(0.01)
             yield url, process.pid, time.perf_counter() - start
         finally:

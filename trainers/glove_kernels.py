@@ -17,6 +17,8 @@ ONE = 1 << 28
 """Counts are integers in this unit, so that their sum does not depend on the order of adding."""
 CELL = np.dtype([("row", np.uint32), ("column", np.uint32), ("log", np.float32), ("weight", np.float32)])
 """`row` and `column` count within their stripes."""
+STEEPEST = np.float32(8)
+"""The slope of the loss is cut off here. The first errors of the commonest pairs are larger, and can blow up."""
 BIAS, SQUARES, BIAS_SQUARES = range(3)
 """What each row has beside its vector: a bias, and AdaGrad's two accumulators."""
 
@@ -135,7 +137,7 @@ def _step(
         )
     sums = totals((products, own_squares, other_squares))
     error = lane(sums, 0) + own[word, BIAS] + other[context, BIAS] - log
-    slope = weight * error
+    slope = min(max(weight * error, -STEEPEST), STEEPEST)
     step = rate * slope
     own_step, other_step = -step / math.sqrt(own[word, SQUARES]), -step / math.sqrt(other[context, SQUARES])
     for column in range(0, width, LANES):
