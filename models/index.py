@@ -87,11 +87,11 @@ def padded(vectors: Floats, width: int) -> Floats:
 
 
 def side_by_side(work: Callable[[int], Result], parts: int) -> list[Result]:
-    """`work` for each part of one query: on two cores, unless this thread has told FAISS to use one."""
+    """`work` for each part of the index: on two cores, unless this thread has told FAISS to use one."""
     import faiss
 
     threads = faiss.omp_get_max_threads()
-    use_one_thread()  # For one query FAISS's other threads would only spin.
+    use_one_thread()  # For a few queries FAISS's other threads would only spin.
     try:
         if parts != 2 or threads == 1:
             return list(map(work, range(parts)))

@@ -20,6 +20,8 @@ SCORES_AT_ONCE = 1 << 21
 MIN_BLOCK_ROWS = 4096
 FEW_QUERIES = 6
 """Up to this many are quicker one by one, since a matrix product first copies the rows."""
+SMALL_BATCH = 64
+"""FAISS's own threads can wait longer for a core than this many queries take."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ class NeighborSearch:
             return ids, self.rescore(queries, ids)
 
         count = len(index.parts)
-        found = side_by_side(scored, count) if len(queries) == 1 else list(map(scored, range(count)))
+        found = (
+            side_by_side(scored, count) if len(queries) <= SMALL_BATCH else list(map(scored, range(count)))
+        )
         candidates, cosines = (np.concatenate(column, axis=1) for column in zip(*found, strict=True))
         for query, ids, scores in zip(queries, candidates, cosines, strict=True):
             best = np.argpartition(scores, -k)[-k:]

@@ -149,21 +149,22 @@ def test_glove_tile_follows_adagrad():
     random, dim, rate = np.random.default_rng(0), 7, 0.1
     words, contexts = filled(3, dim, random), filled(3, dim, random)
     extras = tuple(random.uniform(1, 2, (3, 4)).astype(np.float32) for _ in range(2))
-    cells = np.array([(1, 0, 2.0, 0.5), (2, 2, -1.0, 1.0), (1, 1, 0.5, 0.2)], CELL)
+    cells = np.array([(1, 0, 2.0, 0.5), (2, 2, 14.0, 1.0), (1, 1, 0.5, 0.2)], CELL)
     w, u, own, other = (array.astype(np.float64) for array in (words, contexts, *extras))
     expected_loss = 0
     for i, j, log, weight in [*cells.tolist(), (0, 1, 2.0, 0.5)]:  # Only the first cell has a mirror image.
         error = w[i] @ u[j] + own[i, 0] + other[j, 0] - log
-        expected_loss += weight * error**2 / 2
+        slope = np.clip(weight * error, -8, 8)
+        expected_loss += slope * error / 2
         for vector, extra, step in [
-            (w[i], own[i], rate * weight * error * u[j]),
-            (u[j], other[j], rate * weight * error * w[i]),
+            (w[i], own[i], rate * slope * u[j]),
+            (u[j], other[j], rate * slope * w[i]),
         ]:
             vector -= step / extra[1] ** 0.5
             extra[:3] += [
-                -rate * weight * error / extra[2] ** 0.5,
+                -rate * slope / extra[2] ** 0.5,
                 step @ step / dim,
-                (rate * weight * error) ** 2,
+                (rate * slope) ** 2,
             ]
 
     loss, count = train_tile(
