@@ -53,7 +53,7 @@ class QuantisedRows(_CodedRows):
         scales = np.zeros(count, np.float32)
         middle = (2**bits - 1) / 2
         for block in blocks(count, dim):
-            values = rows[block]
+            values = np.asarray(rows[block], np.float32)
             step = np.abs(values).max(axis=1) / middle
             if bits == 4:  # Sixteen levels lose least on bell-shaped values when 0.335 deviations apart.
                 step = np.minimum(step, 0.335 * lengths(values) / dim**0.5)

@@ -60,9 +60,11 @@ def fit_subwords(
     kept = _best_groups(groups, problem, row_bytes(rows.shape[1], bits), max_bytes)
     if not kept.any() or length == 0:
         return None
+    listed = _listed(groups, kept)
+    del groups, words  # Memory peaks in the solver.
     fitted = QuantisedRows.encode(problem.solve(offsets, kept, threads or cpu_count()), bits)
     scale = length / float(np.hypot(lengths(centre), radius))  # A guess is as long as a typical word.
-    return ListedSubwords(scheme, *_listed(groups, kept), fitted, centre * np.float32(scale), radius * scale)
+    return ListedSubwords(scheme, *listed, fitted, centre * np.float32(scale), radius * scale)
 
 
 def _fitted_words(vocabulary: Vocabulary) -> tuple[Ints, list[str]]:

@@ -1,5 +1,7 @@
 """Sparse ridge regression with many targets, by a few steps of conjugate gradient."""
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -10,6 +12,10 @@ from wordwell.trainers.simd import CACHE_LINE, LANES, aligned_zeros, fma, load, 
 
 COLUMNS = CACHE_LINE
 """Targets are solved this many at a time, so that each cell of the sparse matrix reads one cache line."""
+FULL_CELLS = 40_000_000
+"""A larger solution is held in float16, which is still finer than the 8 bits that are stored."""
+SCRATCH_BYTES = 250_000_000
+"""For all threads together."""
 _AHEAD = 24
 
 
@@ -17,7 +23,8 @@ def solve_ridge(features: csr_array, targets: Floats, *, steps: int, threads: in
     """Approaches the x that minimises |features x - targets|^2 + |x|^2, the same at any thread count."""
     transposed = features.T.tocsr()
     diagonal = (transposed.power(2).sum(axis=1) + 1).astype(np.float32)[:, None]
-    solution = np.empty((features.shape[1], targets.shape[1]), np.float32)
+    shape = features.shape[1], targets.shape[1]
+    solution: Any = np.empty(shape, np.float32 if shape[0] * shape[1] <= FULL_CELLS else np.float16)
 
     def solve(start: int) -> None:
         wanted = targets[:, start : start + COLUMNS]
@@ -25,9 +32,10 @@ def solve_ridge(features: csr_array, targets: Floats, *, steps: int, threads: in
         y[:, :width] = wanted
         solution[:, start : start + width] = _descend(features, transposed, diagonal, y, steps)[:, :width]
 
-    with Threads(threads) as pool:
+    each = (4 * len(diagonal) + len(targets)) * COLUMNS * 4
+    with Threads(max(1, min(threads, SCRATCH_BYTES // each))) as pool:
         pool.run(solve, range(0, targets.shape[1], COLUMNS))
-    return solution
+    return np.asarray(solution)
 
 
 def _descend(features: csr_array, transposed: csr_array, diagonal: Floats, y: Floats, steps: int) -> Floats:

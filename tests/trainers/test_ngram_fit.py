@@ -14,13 +14,15 @@ from wordwell.trainers.ngram_fit import fit_subwords
 from wordwell.trainers.ridge import solve_ridge
 
 
-def test_ridge_reaches_the_closed_form():
+@pytest.mark.parametrize(("cells", "tolerance"), [(10**9, 1e-4), (0, 1e-3)])
+def test_ridge_reaches_the_closed_form(monkeypatch, cells, tolerance):
+    monkeypatch.setattr("wordwell.trainers.ridge.FULL_CELLS", cells)
     features = random_array((60, 25), density=0.2, dtype=np.float32, rng=0).tocsr()
     targets = np.random.default_rng(0).normal(size=(60, 19)).astype(np.float32)
     targets[:, 3] = 0
     dense = features.toarray()
     expected = np.linalg.solve(dense.T @ dense + np.eye(25), dense.T @ targets)
-    np.testing.assert_allclose(solve_ridge(features, targets, steps=30, threads=2), expected, atol=1e-4)
+    np.testing.assert_allclose(solve_ridge(features, targets, steps=30, threads=2), expected, atol=tolerance)
 
 
 @pytest.mark.parametrize("korean", [False, True])
