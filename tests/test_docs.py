@@ -27,8 +27,8 @@ def test_the_readme_works_as_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("corpus.txt").write_text("\n".join([*planted.texts(300), "Seoul is a city"]))
     Path("tickets.csv").write_text("text,label\n" + "my card was charged,billing\nthe app crashed,bug\n" * 9)
-    *trainings, serve = [shlex.split(line)[1:] for line in re.findall(r"^wordwell .*", README, re.MULTILINE)]
-    for arguments in trainings:
+    *commands, serve = [shlex.split(line)[1:] for line in re.findall(r"^wordwell .*", README, re.MULTILINE)]
+    for arguments in commands:
         succeed(*arguments)
     exec(python_of(README))
     route, body, shown = re.search(r"\$ curl 127.0.0.1:8000(\S+) -d '(.*)'\n(.*)", README).groups()
