@@ -85,7 +85,7 @@ class LinearScorer:
         return count_texts(texts, self.tokenizer, rich=self.per_word is None)
 
     def _features(self, found: Scan) -> Features:
-        return self.table.weigh(found) if self.per_word is None else self.table.counted(found)
+        return self.table.weigh(found, rich=self.per_word is None)
 
     def _multiply(self, found: Scan, features: Features) -> tuple[Doubles, Ints]:
         texts, labels = found.terms.starts.size - 1, self.label_count

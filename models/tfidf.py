@@ -45,8 +45,13 @@ class TermTable:
         frequencies = np.append(self.frequencies, 1).astype(np.float32)
         return np.asarray(np.log((1 + self.texts) / (1 + frequencies)) + 1)
 
-    def weigh(self, scan: Scan) -> Features:
-        """Unknown terms add to a text's length, so the less of it is known, the lower its scores."""
+    def weigh(self, scan: Scan, *, rich: bool) -> Features:
+        """Unknown terms add to a text's length, so the less of it is known, the lower its scores.
+
+        A scan that is not `rich` has no pieces, and keeps its plain counts.
+        """
+        if not rich:
+            return Features(self.find(scan.keys), scan.terms.values, scan.pieces, scan.chunks.values)
         features = Features(
             self.find(scan.keys),
             np.empty_like(scan.terms.values),
@@ -57,10 +62,6 @@ class TermTable:
         squares = np.empty(max(scan.keys.size, dampings.size))
         weigh(5 * (scan.pieces.size + scan.terms.items.size), scan, self.idf, squares, dampings, features)
         return features
-
-    def counted(self, scan: Scan) -> Features:
-        """Plain counts, for a scan without pieces."""
-        return Features(self.find(scan.keys), scan.terms.values, scan.pieces, scan.chunks.values)
 
     def select(self, rows: Ints) -> Self:
         return type(self)(self.keys[rows], self.frequencies[rows], self.texts)

@@ -66,7 +66,7 @@ def _pruned(scorer: FastTextScorer, kept: Ints, basis: Floats, bits: Bits) -> Fa
     words, ngrams = np.split(kept, [kept.searchsorted(len(scorer.words))])
     return replace(
         scorer,
-        words=StringTable.build(scorer.words[row] for row in words.tolist()),
+        words=StringTable.build(scorer.words.take(words.tolist())),
         word_rows=_small_rows(scorer.word_rows, words, basis, bits),
         subwords=_pruned_ngrams(scorer.subwords, ngrams - len(scorer.words), basis, bits),
         output=scorer.output @ basis,

@@ -59,7 +59,7 @@ def _words_within(
 
 def _first_words(model: WordVectors, count: int, bits: Bits, layers: Layers | None) -> WordVectors:
     counts = model.vocabulary.counts
-    words = StringTable.build(model.words[row] for row in range(count))
+    words = StringTable.build(model.words.take(range(count)))
     if layers is not None:
         output = QuantisedRows.encode(layers.output[:count], bits)
         layers = replace(layers, output=output, prior=layers.prior[:count])

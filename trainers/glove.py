@@ -25,9 +25,10 @@ def train(job: Job, settings: GloveSettings) -> Trained:
     state: State = {}
     for side in ("word", "context"):
         state[f"{side}s"], state[f"{side}_extras"] = _new_side(ids.size, dim, random)
-        if job.earlier:  # The two sides then sum to the old vector.
-            known = places_of(job.earlier, job.corpus.words)
-            state[f"{side}s"][known % STRIPES, known // STRIPES, :dim] = unstressed(job.earlier) / 2
+    if job.earlier:  # The two sides then sum to the old vector.
+        known = places_of(job.earlier, job.corpus.words)
+        place = known % STRIPES, known // STRIPES, slice(dim)
+        state["words"][place] = state["contexts"][place] = unstressed(job.earlier) / 2
     losses = descend(_learner(job, settings, state), settings, job.checkpoint)
     words, contexts = (state[side][ids % STRIPES, ids // STRIPES, :dim] for side in ("words", "contexts"))
     return Trained(choose_embedding(words, contexts, job.counts, settings), facts={"loss": losses})

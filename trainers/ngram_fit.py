@@ -68,7 +68,7 @@ def fit_subwords(
 
 
 def _fitted_words(vocabulary: Vocabulary) -> tuple[Ints, list[str]]:
-    words = [vocabulary.words[row] for row in range(min(len(vocabulary), FITTED_WORDS))]
+    words = vocabulary.words.take(range(min(len(vocabulary), FITTED_WORDS)))
     sizes = np.fromiter(map(len, words), np.int64, len(words))
     usable = sizes <= MAX_WORD_LENGTH
     usable &= (sizes * usable).cumsum() <= FITTED_CHARACTERS

@@ -111,7 +111,7 @@ def _table(tally: _Tally, texts: int, rich: bool) -> TermTable:
 
 
 def _shard(run: slice, found: Scan, table: TermTable, rich: bool) -> Shard:
-    features = table.weigh(found) if rich else table.counted(found)
+    features = table.weigh(found, rich=rich)
     starts, items, kept = _known(found.terms.starts, features.term_rows[found.terms.items])
     piece_starts, pieces, _ = _known(found.piece_starts, features.piece_rows[found.pieces])
     terms, chunks = (

@@ -104,7 +104,7 @@ def _chosen(model: WordVectors, limit: int | None, min_count: int | None) -> Int
 
 def _writable(model: WordVectors, ids: Ints, format: str) -> tuple[Ints, list[bytes], list[str]]:
     breaks = (_BREAKS_A_COLUMN if format == "projector" else _BREAKS_A_TABLE).search
-    words = [model.words[row] for row in ids.tolist()]
+    words = model.words.take(ids.tolist())
     fits = [not breaks(word) for word in words]
     skipped = [word for word, ok in zip(words, fits, strict=True) if not ok]
     if skipped:

@@ -21,7 +21,7 @@ def neighbor_lines(
     """A JSON line for each of the words `ids`, with its neighbours among those words."""
     search = model.search if ids.size == len(model) else NeighborSearch.over(model.rows[ids])
     found, scores = _nearest(search.indexed(), min(k, ids.size - 1))
-    words = [model.words[row] for row in ids.tolist()]
+    words = model.words.take(ids.tolist())
     for block in blocks(ids.size, max(k * k, 64)):
         kept = found[block] >= 0
         if min_score is not None:

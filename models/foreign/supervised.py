@@ -93,7 +93,7 @@ class FastTextScorer:
         return [{word: float(n) for word, n in bag.items() if word in self.words} for bag in bags]
 
     def top_terms(self, k: int) -> list[list[Term]]:
-        words = [self.words[row] for row in range(min(len(self.words), RANKED_WORDS))]
+        words = self.words.take(range(min(len(self.words), RANKED_WORDS)))
         words = [word for word in words if word != END.decode()]
         sums = self._word_sums(Spans.of(words), np.arange(len(words) + 1))[0]
         scores = (sums @ direction for direction in self._directions)

@@ -40,11 +40,11 @@ def stamp_of(files: Iterable[Path]) -> str:
 
 
 def compiled(function: Function, stamp: str = "") -> Function:
-    """It runs without the GIL, and is cached on disk."""
+    """It runs without the GIL, and is cached on disk. `stamp` covers what it shares outside this folder."""
     from numba import njit
 
     _register_helpers()
-    function.__qualname__ += f"_{stamp}"
+    function.__qualname__ += f"_{_own_stamp()}{stamp}"
     try:
         return cast(Function, njit(cache=True, **OPTIONS)(function))
     except RuntimeError:  # No folder for the cache is writable.
@@ -90,7 +90,7 @@ class tiered(Generic[Arguments, Result]):
         if threading.get_ident() in _hurried:
             raise NotCompiledError
         with _compiling:
-            kernel: Any = self._compiled or compiled(self._function, _stamp())
+            kernel: Any = self._compiled or compiled(self._function)
             kernel.disable_compile(False)
             kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
             kernel.disable_compile()  # Or a call with other types would compile wherever it is made.
@@ -121,14 +121,14 @@ def _viewed(argument: Any) -> Any:
 
 
 @cache
-def _stamp() -> str:
-    import_module("wordwell.models.kernels.intrinsics")
+def _own_stamp() -> str:
     return stamp_of(Path(__file__).parent.glob("*.py"))
 
 
 def _register_helpers() -> None:
     from numba.extending import register_jitable
 
+    import_module("wordwell.models.kernels.intrinsics")
     with _compiling:
         while _helpers:
             register_jitable(forceinline=True, **OPTIONS)(_helpers.pop())

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats, Ints
 from wordwell.models.kernels.jit import helper, prefetch, tiered, wrap
+from wordwell.models.kernels.rows import clear
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.ragged import Bags
 
@@ -164,8 +165,7 @@ def add_pieces(
             head = entries + scan.chunks.items[entry]
             links[entry, 0], links[entry, 1], links[head, 0] = links[head, 0], text, entry + 1
     for chunk in range(len(scan.piece_starts) - 1):
-        for label in range(labels):
-            own[label] = 0.0
+        clear(own)
         first, last, known = scan.piece_starts[chunk], scan.piece_starts[chunk + 1], 0
         for piece in scan.pieces[first:last]:
             known += rows[piece] >= 0

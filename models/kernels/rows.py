@@ -54,7 +54,7 @@ def _prefetch_row(table: Table, row: int) -> None:
 
 
 @helper
-def _clear(total: Doubles) -> None:
+def clear(total: Doubles) -> None:
     for column in range(len(total)):
         total[column] = 0.0
 
@@ -79,7 +79,7 @@ def sum_runs(
     for place in range(len(ids) if len(row_of) else 0):
         ids[place] = row_of[ids[place]] if ids[place] >= 0 else -1
     for run in range(len(counts)):
-        _clear(total)
+        clear(total)
         counts[run] = 0
         for place in range(starts[run], starts[run + 1]):
             _prefetch_row(table, ids[min(place + AHEAD, len(ids) - 1)])
@@ -120,7 +120,7 @@ def add_directions(
     for run in range(len(counts)):
         for place in range(starts[run], starts[run + 1]):
             _prefetch_row(table, ids[min(place + AHEAD, len(ids) - 1)])
-            _clear(vector)
+            clear(vector)
             if ids[place] >= 0:
                 _add_row(table, ids[place], vector)
             elif used < len(built):
