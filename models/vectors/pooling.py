@@ -1,17 +1,21 @@
 """Pooling: how a text's word vectors become one vector. It is stored with the model."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from wordwell.models.arrays import Doubles, Floats, Tree, blocks, unit
+from wordwell.models.arrays import Doubles, Floats, Tree, blocks, lengths, unit
 from wordwell.models.storage.folder import SINCE
-from wordwell.models.storage.rows import Rows, dump_rows, restore_rows
+from wordwell.models.storage.rows import Bits, QuantisedRows, Rows, dump_rows, restore_rows
+from wordwell.models.text.spans import Spans
 from wordwell.models.text.vocabulary import Vocabulary
 from wordwell.models.vectors.marked import MarkedSubwords
+
+if TYPE_CHECKING:
+    from wordwell.models.vectors.lexicon import Lexicon
 
 FITTED_WORDS = 100_000
 MIN_WORDS = 1000
@@ -40,6 +44,18 @@ class Pooling(ABC):
         """From the sum of a text's weighted word vectors to its unit vector."""
         return unit(self.stripped(total))
 
+    def first_words(self, count: int, bits: Bits) -> Self:
+        """For a compressed model of the first `count` words. Any rows of its own get `bits`, and lose their n-grams."""
+        return self
+
+    def with_subwords(self, subwords: MarkedSubwords | None) -> Self:
+        """With these in place of any n-grams of its own."""
+        return self
+
+    def carried(self, earlier: "Lexicon", words: list[str], vectors: Floats) -> Self | None:
+        """For the `vectors` of `words`, which were trained on from `earlier`. None if it is better fitted afresh."""
+        return None
+
     @abstractmethod
     def dump(self) -> Tree:
         """The entry that it adds to the model."""
@@ -63,6 +79,23 @@ class DistilledSum(PlainSum):
 
     rows: Rows = field()
     subwords: MarkedSubwords | None = None
+
+    def first_words(self, count: int, bits: Bits) -> Self:
+        return type(self)(QuantisedRows.encode(self.rows, bits, count))
+
+    def with_subwords(self, subwords: MarkedSubwords | None) -> Self:
+        return replace(self, subwords=subwords)
+
+    def carried(self, earlier: "Lexicon", words: list[str], vectors: Floats) -> Self:
+        """No training could learn these rows again, so each moves as its word has moved."""
+        spans, rows = Spans.of(words), earlier.weighted(words, subwords=True)
+        ids = earlier.vocabulary.words.find_all(spans)
+        known, sizes = ids >= 0, lengths(rows)
+        sizes[~known] = np.median(sizes[known])
+        before = unit(self.subwords.ngrams.vectors(spans)) if self.subwords else np.zeros_like(rows)
+        before[known] = unit(earlier.rows[ids[known]])
+        rows += (unit(vectors) - before) * sizes[:, None]
+        return replace(self, rows=rows)
 
     def dump(self) -> Tree:
         parts = {"rows": dump_rows(self.rows), "subwords": self.subwords and self.subwords.dump()}

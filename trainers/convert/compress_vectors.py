@@ -16,7 +16,6 @@ from wordwell.models.text.vocabulary import Vocabulary
 from wordwell.models.vectors.context import Layers
 from wordwell.models.vectors.foreign import aliases_of, undecorated, with_unspaced_words
 from wordwell.models.vectors.marked import MarkedSubwords
-from wordwell.models.vectors.pooling import DistilledSum
 from wordwell.models.vectors.subwords import ListedSubwords
 from wordwell.models.vectors.vectors import WordVectors
 from wordwell.trainers.convert.budget import check_fits, folder_size, largest_within
@@ -75,15 +74,13 @@ def _first_words(model: WordVectors, count: int, bits: Bits, layers: Layers | No
         output = QuantisedRows.encode(layers.output[:count], bits)
         layers = replace(layers, output=output, prior=layers.prior[:count])
     vocabulary, tokenizer = _first_keys(model, count)
-    if isinstance(pooling := model.lexicon.pooling, DistilledSum):
-        pooling = DistilledSum(QuantisedRows.encode(pooling.rows, bits, count))
     return WordVectors(
         vocabulary,
         QuantisedRows.encode(model.rows, bits, count),
         tokenizer=tokenizer,
         training=model.training,
         layers=layers,
-        pooling=pooling,
+        pooling=model.lexicon.pooling.first_words(count, bits),
     ).indexed()
 
 
@@ -101,9 +98,9 @@ def _first_keys(model: WordVectors, count: int) -> tuple[Vocabulary, Tokenizer]:
 
 def _with_ngrams(small: WordVectors, model: WordVectors, room: int) -> WordVectors:
     pooling, own = small.lexicon.pooling, model.lexicon.pooling.subwords
-    if own and isinstance(pooling, DistilledSum):
+    if own:
         share = int(room * TEXT_PART) if model.subwords else room
-        pooling, room = replace(pooling, subwords=_first_ngrams(own, share)), room - share
+        pooling, room = pooling.with_subwords(_first_ngrams(own, share)), room - share
     return WordVectors(
         small.vocabulary,
         small.rows,

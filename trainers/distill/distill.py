@@ -1,6 +1,6 @@
 """The steps of a distillation, from the corpus and its teachers to the saved model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from typing import Any
 
@@ -13,6 +13,7 @@ from wordwell.models.text.spans import Spans
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.text.vocabulary import Vocabulary
 from wordwell.models.vectors.vectors import WordVectors
+from wordwell.trainers.corpus.corpus import Corpus
 from wordwell.trainers.corpus.texts import CorpusSource
 from wordwell.trainers.destination import claimed
 from wordwell.trainers.distill.answers import SAME, answers_of
@@ -57,12 +58,11 @@ def _distill(source: CorpusSource, teachers: list[Teacher], settings: DistillSet
     corpus = read_corpus(texts, settings.for_fasttext())
     if not (sentences := sample.sentences()):
         raise InputError("The corpus has no sentence to ask the teacher about.", param="corpus")
-    is_large = corpus.tokens >= LARGE
-    starter = None if is_large else starter_of(sentences)
+    starter, train_own = _word_sources(corpus, sentences, settings)
     words, counts = counted_words(corpus, starter, settings.max_vocab)
     vocabulary = Vocabulary.build(words, counts)
     table = _taught(teachers, vocabulary, sentences, corpus.tokenizer, starter, settings)
-    trained = train_vectors(corpus, settings.for_fasttext()) if is_large else starter
+    own = train_own()
     training: dict[str, Any] = {
         "method": "distill",
         "teachers": [teacher.name for teacher in teachers],
@@ -75,14 +75,22 @@ def _distill(source: CorpusSource, teachers: list[Teacher], settings: DistillSet
 
     layers = None
     with threadpool_limits(1):  # BLAS's own threads would change the rounding.
-        vectors = word_vectors(words, counts, table, trained)
+        vectors = word_vectors(words, counts, table, own or starter)
         subwords = fit_subwords(vocabulary, vectors, threads=settings.threads)
-        if is_large and trained and trained.layers:
-            ids = trained.vocabulary.find_all(Spans.of(words))
-            layers = trained.layers.reading(vectors, trained.rows, ids)
+        if own and own.layers:
+            layers = own.layers.reading(vectors, own.rows, own.vocabulary.find_all(Spans.of(words)))
     pooling = text_pooling(words, table, settings.seed)
     parts: dict[str, Any] = {"subwords": subwords, "layers": layers, "pooling": pooling}
     return WordVectors(vocabulary, vectors, tokenizer=corpus.tokenizer, training=training, **parts)
+
+
+def _word_sources(
+    corpus: Corpus, sentences: list[str], settings: DistillSettings
+) -> tuple[WordVectors | None, Callable[[], WordVectors | None]]:
+    """A small corpus leans on a starter. A large one trains vectors of its own, once the teacher has answered."""
+    if corpus.tokens < LARGE:
+        return starter_of(sentences), lambda: None
+    return None, lambda: train_vectors(corpus, settings.for_fasttext())
 
 
 def _taught(

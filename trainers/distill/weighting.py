@@ -40,7 +40,7 @@ def text_pooling(words: list[str], table: Table, seed: int) -> DistilledSum:
 
 def fitted_rows(model: WordVectors, words: list[str]) -> Floats | None:
     """The rows of `words` in a distilled model, with `text_pooling` undone. Zeros for those that it lacks."""
-    if not isinstance(pooling := model.lexicon.pooling, DistilledSum):
+    if (pooling := model.lexicon.pooling).rows is None:
         return None
     spans = Spans.of(words)
     ids = model.vocabulary.find_all(spans)

@@ -6,13 +6,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wordwell.models.arrays import Floats, Ints, lengths, unit
+from wordwell.models.arrays import Floats, Ints, lengths
 from wordwell.models.catalog import load_as
 from wordwell.models.errors import InputError
 from wordwell.models.text.aliases import Aliases
-from wordwell.models.text.spans import Spans
 from wordwell.models.text.strings import StringTable
-from wordwell.models.vectors.pooling import DistilledSum
 from wordwell.models.vectors.vectors import WordVectors
 from wordwell.trainers.corpus.corpus import Corpus
 from wordwell.trainers.settings import DescentSettings, TextSize, VectorSettings
@@ -96,19 +94,6 @@ def moved_aliases(earlier: WordVectors, words: list[str]) -> Aliases | None:
         spellings=StringTable.build(list(compress(aliases.spellings, free))),
         rows=places_of(earlier, words)[aliases.rows[free]].astype(np.int32),
     )
-
-
-def carried_pooling(earlier: WordVectors, words: list[str], vectors: Floats) -> DistilledSum | None:
-    """A distilled model's rows for texts, which no training could learn again. Each moves as its word has moved."""
-    if not isinstance(pooling := earlier.lexicon.pooling, DistilledSum):
-        return None
-    rows, known = earlier.lexicon.weighted(words, subwords=True), places_of(earlier, words)
-    before, sizes = np.zeros_like(rows), np.full(len(words), np.median(lengths(rows[known])), np.float32)
-    if pooling.subwords:
-        before = unit(pooling.subwords.ngrams.vectors(Spans.of(words)))
-    before[known], sizes[known] = unit(earlier.rows[:]), lengths(rows[known])
-    rows += (unit(vectors) - before) * sizes[:, None]
-    return replace(pooling, rows=rows)
 
 
 def trained_layers(earlier: WordVectors, settings: DescentSettings) -> tuple[Floats, Floats] | None:

@@ -26,7 +26,7 @@ from wordwell.trainers.progress import log, stage
 from wordwell.trainers.settings import DescentSettings, TextSize, VectorSettings
 from wordwell.trainers.vectors.blending import Blend
 from wordwell.trainers.vectors.checkpoint import Checkpoint, checkpoint_path, stored_identity
-from wordwell.trainers.vectors.continuing import carried_pooling, earlier_model, inherited, moved_aliases
+from wordwell.trainers.vectors.continuing import earlier_model, inherited, moved_aliases
 from wordwell.trainers.vectors.descent import DivergedError
 from wordwell.trainers.vectors.job import Job, Trained
 from wordwell.trainers.vectors.preflight import check_resumable, check_room, check_trainable
@@ -166,7 +166,8 @@ def _assemble(
         trained = replace(trained, endings=share_stems(trained.vectors, corpus.words, job.counts))
     if job.earlier and isinstance(settings, DescentSettings):
         trained = Blend(job, job.earlier, settings).of(trained)
-    distilled = job.earlier and carried_pooling(job.earlier, corpus.words, trained.vectors)
+    earlier = job.earlier and job.earlier.lexicon
+    carried = earlier and earlier.pooling.carried(earlier, corpus.words, trained.vectors)
     # Also for fastText: rows fitted to the finished vectors place unknown words better than the trained ones.
     subwords = fit.to(trained.vectors, job.threads.count) if fit else None
     training: dict[str, Any] = {
@@ -183,5 +184,5 @@ def _assemble(
         training=training | trained.facts,
         subwords=subwords,
         layers=trained.layers,
-        pooling=distilled or Sif.fit(vocabulary, trained.vectors, trained.endings),
+        pooling=carried or Sif.fit(vocabulary, trained.vectors, trained.endings),
     )
