@@ -20,6 +20,7 @@ def test_each_interface_has_its_own_spelling(tmp_path):
     ("message", "shown"),
     [
         ("Use `start_from='en'` or `dim=8`.", "Use --from en or --dim 8."),
+        ("`start_from='My model'`, `start_from='내것'`", "--from 'My model', --from 내것"),
         ("`force=True`, `subwords=False`", "--force, --no-subwords"),
         ("`dask worker`, `compress`", "`dask worker`, `compress`"),
     ],

@@ -77,6 +77,8 @@ class Answers:
         batches = [missing[at : at + teacher.batch] for at in range(0, len(missing), teacher.batch)]
         done = 0
         try:
+            if batches:
+                teacher.prepare()  # Before the clock starts, or the time left would seem many times as long.
             with (
                 stage("Asking the teacher", sum(map(_size, missing))) as advance,
                 _asked(teacher, batches) as replies,

@@ -49,6 +49,9 @@ class Teacher(ABC):
     def fault(self, what: str) -> TrainingError:
         return TrainingError(f"The teacher {self.name} {what.rstrip('.')}.", param="teacher")
 
+    def prepare(self) -> None:  # noqa: B027
+        """Load what its first answer would wait for."""
+
     def release(self) -> None:  # noqa: B027
         """Free what it holds."""
 
@@ -104,6 +107,9 @@ class TransformerTeacher(Teacher):
         except (RuntimeError, ValueError) as error:
             raise self.fault(f"failed: {error}") from error
         return np.asarray(vectors.float().cpu().numpy())
+
+    def prepare(self) -> None:
+        _ = self._model
 
     def release(self) -> None:
         vars(self).pop("_model", None)

@@ -1,7 +1,9 @@
 """Results go to standard output; progress and errors go to standard error."""
 
 import logging
+import os
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -28,6 +30,8 @@ FLAGS = {"path": "--out"}
 """The option for each Python argument. `main` adds those whose parameters have the arguments' names."""
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_BARE = re.compile(r"[\w.,/:=+-]+")
+"""A value that a shell takes without quotes. `shlex` would quote Korean too."""
 _ARGUMENT = re.compile(r"`(\w+)(?:='?([^`']*)'?)?`")
 
 
@@ -38,9 +42,9 @@ def as_options(message: str) -> str:
         name, value = match.groups()
         if (flag := FLAGS.get(name)) is None:
             return match[0]
-        return (
-            f"--no-{flag[2:]}" if value == "False" else flag if value in (None, "True") else f"{flag} {value}"
-        )
+        if value in (None, "True", "False"):
+            return f"--no-{flag[2:]}" if value == "False" else flag
+        return f"{flag} {value if _BARE.fullmatch(value) else shlex.quote(value)}"
 
     return _ARGUMENT.sub(spelt, message)
 
@@ -85,6 +89,8 @@ def show_progress(shown: bool) -> None:
     logger = logging.getLogger("wordwell")
     logger.setLevel(logging.INFO if shown else logging.WARNING)
     logger.handlers = [_Notes()]
+    if not shown:
+        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # Those of a teacher's download and loading.
 
 
 def fail(message: str) -> NoReturn:
