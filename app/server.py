@@ -59,7 +59,7 @@ def _raise_file_limit() -> None:
 def _announce(listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    log.info(f"Serving at {address} (try it at {address}/docs)")
+    log.info(f"Serving at {address} (the playground; the API is described at {address}/docs)")
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -103,6 +103,7 @@ def _supervise(config: uvicorn.Config, listener: socket.socket) -> None:
 def _worker_app(roots: Sequence[Path], settings: Settings, is_replacement: bool = False) -> ASGIApp:
     from wordwell.app.factory import build_app  # The supervisor has no use for FastAPI.
 
+    gc.freeze()  # A full collection holds the interpreter lock, and need not visit what the imports made.
     logging.captureWarnings(True)
     sys.setswitchinterval(0.0005)  # How long a batch may keep the event loop from the interpreter lock.
     app = build_app(roots, settings)

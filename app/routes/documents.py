@@ -1,5 +1,6 @@
 """What collections of documents answer."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, TypedDict, cast
 
 from wordwell.app.routes.operations import Routes, as_objects
@@ -45,15 +46,12 @@ def search(
     mode: ModeField = "hybrid",
     where: Filter = None,
     exact: Exact = False,
-) -> list[Hits]:
+) -> Iterator[Hits]:
     """The documents that best answer each query
 
     It needs a collection, which `wordwell index` makes. A query that matches nothing gets no hits.
     """
-    return [
-        {"hits": as_objects(hits)}
-        for hits in model.search_each(queries, k, mode=mode, where=where, exact=exact)
-    ]
+    return ({"hits": as_objects(hits)} for hits in model.search_in_turn(queries, k, mode, where, exact))
 
 
 @routes.add("GET similar", {"id": "1", "k": 3}, lambda m, r: m.similar_cost(r.k))

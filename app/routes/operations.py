@@ -1,7 +1,8 @@
 """How a route is declared: as a plain function of a model and the request's fields.
 
 Its parameters are the request, its return type is the response, and its docstring is the text in /docs.
-A list that it returns is sent as `{"results": [...]}`.
+A list that it returns is sent as `{"results": [...]}`. Where results may hold very many objects, make them in an
+iterator: the garbage collector stops every thread for as long as it takes to visit those that are alive.
 """
 
 from collections.abc import Callable, Sequence
@@ -45,6 +46,10 @@ class Routes:
             return answer
 
         return register
+
+    def answerer(self, name: str) -> Callable[..., Any]:
+        """The function of this name."""
+        return next(each.answer for each in self.operations if each.answer.__name__ == name)
 
 
 def as_objects(records: Sequence[Any]) -> list[Any]:

@@ -1,5 +1,6 @@
 """One operation over HTTP, from the bytes of the request to those of the answer."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -103,12 +104,22 @@ class ModelRoute(APIRoute):
 
     def _answer(self, model: Model, request: BaseModel) -> bytes:
         answer = self._operation.answer(model, **vars(request))
-        answer = {"results": answer} if isinstance(answer, list) else answer
-        # Written and freed one by one, so that the event loop can run in between.
-        results = answer.get("results", ())
-        for place, result in enumerate(results if len(results) > 1 else ()):
-            results[place] = orjson.Fragment(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY))
+        answer = answer if isinstance(answer, dict) else {"results": answer}
+        if "results" in answer:
+            answer["results"] = list(map(_written, _drained(answer["results"])))
         return orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _written(result: Any) -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _drained(results: list[Any] | Iterator[Any]) -> Iterator[Any]:
+    """Each is freed once it is written, so that the event loop can run in between."""
+    if not isinstance(results, list):
+        return results
+    results.reverse()
+    return (results.pop() for _ in range(len(results)))
 
 
 async def _endpoint(request: Request) -> Response:

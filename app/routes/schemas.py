@@ -3,6 +3,7 @@
 import ast
 import inspect
 import sys
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from types import UnionType
@@ -15,6 +16,8 @@ from pydantic.alias_generators import to_pascal
 from wordwell.app.routes.operations import Operation
 from wordwell.app.routes.requests import Pydantic
 from wordwell.models.arrays import Floats
+
+_JSON_ORIGINS: dict[Any, Any] = {UnionType: Union, Iterator: list}
 
 
 def request_model(operation: Operation) -> type[pydantic.BaseModel]:
@@ -46,7 +49,7 @@ def as_pydantic(hint: Any) -> Any:
     if hint in (Floats, np.float32):
         return float if hint is np.float32 else list[float]
     origin, parts = get_origin(hint), tuple(map(as_pydantic, get_args(hint)))
-    return (Union if origin is UnionType else origin)[parts] if origin else hint
+    return _JSON_ORIGINS.get(origin, origin)[parts] if origin else hint
 
 
 @cache

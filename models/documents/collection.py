@@ -1,6 +1,6 @@
 """A collection of documents, and the questions that it answers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple, Self, get_args
@@ -106,7 +106,7 @@ class Collection(Model):
         exact: bool = False,
     ) -> list[Hit]:
         """The `k` documents that best answer `query`. Options as in `search_each`."""
-        return self.search_each([query], k, mode=mode, where=where, exact=exact)[0]
+        return next(self.search_in_turn([query], k, mode, where, exact))
 
     def search_each(
         self,
@@ -121,6 +121,12 @@ class Collection(Model):
 
         `exact` scores every passage instead of asking the indexes for candidates.
         """
+        return list(self.search_in_turn(queries, k, mode, where, exact))
+
+    def search_in_turn(
+        self, queries: Iterable[str], k: int, mode: Mode, where: Where | None, exact: bool
+    ) -> Iterator[list[Hit]]:
+        """The hits of `search_each`, each query's found when they are asked for."""
         _check_count(k)
         if mode not in MODES:
             raise InputError(f"There is no mode {mode!r}. Choose hybrid, keywords or vectors.", param="mode")
@@ -133,7 +139,7 @@ class Collection(Model):
             self._allowed(where),
             (self._reader.read(text, mode) for text in listed_texts(queries)),
         )
-        return [self._hits(self._ranker.rank(query, k, allowed, exact)) if query else [] for query in read]
+        return (self._hits(self._ranker.rank(query, k, allowed, exact)) if query else [] for query in read)
 
     def similar(
         self, document_id: str | int, k: int = 10, *, where: Where | None = None, exact: bool = False

@@ -186,6 +186,22 @@ class WordVectors(Model):
         `exact` scans every row instead of asking the index. Scores are exact either way. With `skip_unknown`,
         an unknown word is listed in the answer's `skipped` and is no error. As a query it gets no neighbours.
         """
+        return Answer.of(
+            *self.neighbors_in_turn(queries, k, exact, max_rank, among, exclude, skip_unknown, subwords)
+        )
+
+    def neighbors_in_turn(
+        self,
+        queries: Iterable[Query],
+        k: int,
+        exact: bool,
+        max_rank: int | None,
+        among: Iterable[Key] | None,
+        exclude: Iterable[Key] | None,
+        skip_unknown: bool,
+        subwords: bool,
+    ) -> tuple[Iterator[list[Neighbor]], list[str]]:
+        """The answers of `neighbors_of_each`, each made when it is asked for, and the words that are skipped."""
         check_counts(k=k, max_rank=max_rank)
         asked, unknown = (
             self._queries.known(listed(queries), subwords) if skip_unknown else (listed(queries), [])
@@ -197,7 +213,7 @@ class WordVectors(Model):
         hits = candidates.nearest(self.search, directions, k + max(map(len, own), default=0), exact)
         named = (candidates.named(self.words, found, k, rows) for found, rows in zip(hits, own, strict=True))
         answers = ([] if query is None else next(named) for query in asked) if unknown else named
-        return Answer.of(answers, [*unknown, *candidates.skipped])
+        return answers, [*unknown, *candidates.skipped]
 
     def analogy(
         self,

@@ -74,7 +74,7 @@ def search(
     text, wanted = " ".join(query), _filter(where or [])
     if (typed := " ".join([text, *(where or [])])) != typed.encode(errors="replace").decode():
         raise InputError(f"{typed!a} is not valid UTF-8. Set your terminal's encoding to UTF-8.")
-    results = documents.search(_load(collection), [text], k, mode, wanted, exact)
+    results = list(documents.search(_load(collection), [text], k, mode, wanted, exact))
     print_json({"results": results}) if as_json else _show(results[0]["hits"], text)
 
 

@@ -155,7 +155,7 @@ def _ask(route: str, model: str, json: bool, *more: dict[str, Any], **fields: An
         for word in value if isinstance(value, list) else [value]:
             if isinstance(word, str) and word != word.encode(errors="replace").decode():
                 raise InputError(f"{word!a} is not valid UTF-8. Set your terminal's encoding to UTF-8.")
-    answer: dict[str, Any] = getattr(vectors, route)(load_as(WordVectors, model), *more, **fields)
+    answer: dict[str, Any] = vectors.routes.answerer(route)(load_as(WordVectors, model), *more, **fields)
     (print_json if json else _note_sources)(answer)
     return None if json else answer
 
