@@ -205,7 +205,7 @@ class SvmScorer(LinearScorer):
         logits, _, coverage, known = self._read(texts)
         if self.vectors:
             logits += self.vectors.scores(texts)
-            known |= self.vectors.knows(texts, ~known)
+            self.vectors.recognise(texts, coverage, known)
         return Scores(to_probabilities(logits, self.multi_label, self.positive_damping), coverage, known)
 
     def explain(self, text: str, label: int) -> list[Evidence]:

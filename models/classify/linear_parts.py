@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from wordwell.models.arrays import Doubles, Floats, Ints, Tree, lengths
 from wordwell.models.classify.matches import WordMatches
 from wordwell.models.classify.scoring import Term
-from wordwell.models.kernels.classify.recognition import is_covered, is_telling
-from wordwell.models.kernels.terms import surprisal
 from wordwell.models.ragged import starts_of
 from wordwell.models.text.strings import StringTable
 from wordwell.models.vectors.lexicon import Lexicon
+from wordwell.models.vectors.recognition import recognise
 
 
 def dump_fields(part: Any) -> Tree:
@@ -66,22 +65,18 @@ class VectorWeights:
         scores: Floats = self.lexicon.embed(texts).vectors @ self.weights
         return scores + self.matches.scores(self.lexicon, texts) if self.matches else scores
 
-    def knows(self, texts: Sequence[str], asked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Which of the `asked` texts the vocabulary tells from nonsense. Subwords give even that a vector."""
-        known = np.zeros_like(asked)
-        for at in np.flatnonzero(asked).tolist():
-            known[at] = self._recognises(self.lexicon.telling_tokens(texts[at]))
-        return known
-
-    def _recognises(self, tokens: list[str]) -> bool:
-        """As `recognise_words`, by the frequencies of the vectors' own corpus."""
-        vocabulary = self.lexicon.vocabulary
-        rows = {token: row for token in tokens if (row := vocabulary.find(token)) >= 0}
-        if not rows or is_covered(sum(token in rows for token in tokens), len(tokens)):
-            return bool(rows)
-        shares = np.log(vocabulary.probabilities(np.array([*rows.values()])) + 1e-30)
-        evidence = shares + [sum(map(surprisal, map(ord, token))) for token in rows]
-        return is_telling(evidence.max(), len(tokens))
+    def recognise(self, texts: Sequence[str], coverage: Doubles, known: NDArray[np.bool_]) -> None:
+        """Raise each text's `coverage` and `known` to what they are by the vectors' own words."""
+        if self.lexicon.tokenizer.pieces:
+            doubtful = coverage < 1
+        else:  # Most texts are settled by this, which is several times as quick.
+            np.maximum(coverage, self.lexicon.embed(texts, subwords=False).coverage, out=coverage)
+            doubtful = ~known & (coverage < 1)
+        known |= coverage == 1
+        if places := doubtful.nonzero()[0].tolist():
+            shares, are_known = zip(*recognise(self.lexicon, [texts[at] for at in places]), strict=True)
+            coverage[places] = np.maximum(coverage[places], shares)
+            known[places] |= are_known
 
     def explain(self, text: str, mix: Doubles) -> dict[str, float]:
         """Each word's part of `scores([text]) @ mix`."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any, Self, cast
 
 import numpy as np
@@ -17,6 +16,7 @@ from wordwell.models.storage.soundness import check_rows, check_tokenizer
 from wordwell.models.text.ngrams import HANGUL
 from wordwell.models.vectors.checks import check_lexicon, check_search
 from wordwell.models.vectors.lexicon import Lexicon
+from wordwell.models.vectors.recognition import JUDGED_CHARACTERS, recognise
 
 ALL, KOREAN, OTHER = "all", "korean", "other"
 """The passages that one table of vectors covers. A collection has none, one for all, or one for each of the others."""
@@ -41,10 +41,12 @@ class Meanings:
         return cast(QuantisedRows, self.search.rows)
 
     def knows(self, text: str) -> bool:
-        """Whether the vectors know any word of `text`, or a word that it is a form of."""
-        vocabulary, tokens = self.lexicon.vocabulary, self.lexicon.telling_tokens(text)
-        forms = (self.lexicon.lookalike(word)[0] for word in tokens[:MAX_RESPELT])
-        return any(row >= 0 for row in chain(map(vocabulary.find, tokens), forms))
+        """Whether the vectors tell `text` from gibberish, or know a word that one of its own is a form of."""
+        lexicon = self.lexicon
+        if (is_known := recognise(lexicon, [text])[0].is_known) or lexicon.tokenizer.pieces:
+            return is_known
+        words = lexicon.tokenizer(text[:JUDGED_CHARACTERS])[:MAX_RESPELT]
+        return any(word not in lexicon.vocabulary.words and lexicon.lookalike(word)[0] >= 0 for word in words)
 
     def row_of(self, size: int) -> Ints:
         """The row of each of the `size` passages, or -1."""

@@ -1,5 +1,6 @@
 """The tokenizer of an imported static model, which cuts text into pieces: common words, and parts of the others."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -60,6 +61,16 @@ class Pieces(Splitter):
             for own in parted:
                 ids = list(chain.from_iterable(islice(found, len(own))))
                 yield self.names.take(ids[: self.max_pieces])
+
+    def log_share(self, name: str) -> float:
+        """Of running text, by Zipf's law. Tokenizers number their pieces with the commonest first."""
+        at, first = self.names.find(name), self._first_ranked
+        return -math.log((1 + (at if at < first else at - first)) * math.log(2 * len(self.names)))
+
+    @cached_property
+    def _first_ranked(self) -> int:
+        """Markers and an alphabet may come before it: 1,996 of them in BERT's."""
+        return next((at for at, name in enumerate(self.names) if len(name) > 1 and name.isalpha()), 0)
 
     def dump(self) -> Tree:
         limits = {"max_characters": self.max_characters, "max_pieces": self.max_pieces}

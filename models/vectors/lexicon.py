@@ -1,7 +1,5 @@
 """From what a user typed to a vector, and where that vector came from."""
 
-import re
-import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -34,9 +32,6 @@ LOOKALIKE_WEIGHT = 1.2
 Text vectors use the n-grams alone, since finding such a word takes hundreds of lookups.
 """
 FEW_WORDS = 16
-JUDGED_WORDS = 64
-_LATIN_WORD = re.compile(r"\b[A-Za-z]+\b")
-_UNPUNCTUATED = str.maketrans(dict.fromkeys(string.punctuation, " "))
 
 
 _lookup: Callable[[tuple[Any, ...]], Lookup] = partial(tuple.__new__, Lookup)
@@ -106,19 +101,6 @@ class Lexicon:
 
     def embed(self, texts: Sequence[str], subwords: bool = True) -> TextVectors:
         return self._embedder(texts, subwords)
-
-    def telling_tokens(self, text: str) -> list[str]:
-        """The tokens to tell a text from nonsense by. Pieces spell any string, so Latin gibberish gives none."""
-        if not self.tokenizer.pieces:
-            return self.tokenizer(text)
-
-        def kept(found: re.Match[str]) -> str:
-            word = found[0].lower()
-            return found[0] if self.vocabulary.find(word) >= 0 or self.letters.is_plausible(word) else ""
-
-        return self.tokenizer(
-            _LATIN_WORD.sub(kept, text, count=JUDGED_WORDS).translate(_UNPUNCTUATED).strip()
-        )
 
     def weighted(self, tokens: list[str], subwords: bool) -> Floats:
         """What each token adds to a text that holds it once; zeros for a token that has none."""

@@ -100,7 +100,7 @@ def fit_classifier(labelled: Labelled, settings: ClassifierSettings, lexicon: Le
 
 
 def _from_names(labels: Data | None, settings: ClassifierSettings) -> Classifier:
-    from wordwell.trainers.classify.label_names import fit_names, spoken
+    from wordwell.trainers.classify.label_names import fit_names, merged, spoken
     from wordwell.trainers.inputs.described import read_described
 
     if labels is None:
@@ -112,7 +112,7 @@ def _from_names(labels: Data | None, settings: ClassifierSettings) -> Classifier
             raise InputError(
                 f"`{entry.name}` needs labelled texts, and `labels` gives only names.", param=entry.name
             )
-    described = dict(sorted(read_described(labels, settings.encoding, settings.sheet).items()))
+    described = dict(sorted(merged(read_described(labels, settings.encoding, settings.sheet)).items()))
     if not 2 <= len(described) <= MAX_LABELS:
         raise InputError(
             f"A classifier needs from 2 to {MAX_LABELS:,} labels, one a line, and `labels` has {len(described):,}.",

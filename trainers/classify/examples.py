@@ -129,12 +129,17 @@ def _label_names(labels: list[tuple[str, ...]]) -> list[str]:
         )
     alike = defaultdict(list)
     for name in names:
-        alike["".join(name.casefold().split())].append(f"{name!r} ({counts[name]:,})")
+        alike[bare_label(name)].append(f"{name!r} ({counts[name]:,})")
     if groups := [" and ".join(group) for group in alike.values() if len(group) > 1]:
         log.warning("These labels differ only in case or spaces, and stay apart: %s.", "; ".join(groups[:20]))
     if single := [repr(name) for name in names if counts[name] == 1]:
         log.info("Labels with one example, which are kept: %s.", some_of(single))
     return names
+
+
+def bare_label(name: str) -> str:
+    """Equal for labels that differ only in case or spaces."""
+    return "".join(name.casefold().split())
 
 
 def _fingerprints(texts: list[str], tokenizer: Tokenizer, seed: int) -> NDArray[np.uint64]:

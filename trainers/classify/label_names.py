@@ -17,6 +17,8 @@ from wordwell.models.classify.weights import Weights
 from wordwell.models.errors import InputError
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.vectors.lexicon import Lexicon
+from wordwell.models.vectors.recognition import known_words, words_of
+from wordwell.trainers.classify.examples import bare_label
 from wordwell.trainers.classify.term_counts import FeatureBlock, tabulate_terms, top_terms
 from wordwell.trainers.inputs.labelled import some_of
 from wordwell.trainers.progress import log
@@ -33,6 +35,19 @@ _JOINTS = re.compile(r"[_/>|]+|(?<=[^\W\d])[.:](?=[^\W\d]{2})|(?<=[a-z]{2})(?=[A
 def spoken(label: str) -> str:
     """`late_fee`, `LateFee` and `billing/late.fee` as words."""
     return _JOINTS.sub(" ", label.removeprefix("__label__"))
+
+
+def merged(described: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Names that differ only in case or spaces read alike, so they would split one label's probability."""
+    first: dict[str, str] = {}
+    labels: dict[str, list[str]] = {}
+    for name, descriptions in described.items():
+        labels.setdefault(first.setdefault(bare_label(name), name), []).extend(descriptions)
+    if others := [
+        f"{name[:40]!r} as {first[bare_label(name)][:40]!r}" for name in described if name not in labels
+    ]:
+        log.warning("Labels that differ only in case or spaces are one. Read %s.", some_of(others))
+    return labels
 
 
 def name_weights(lexicon: Lexicon, labels: Sequence[str]) -> Floats:
@@ -75,10 +90,9 @@ def _phrases(label: str, descriptions: Sequence[str], lexicon: Lexicon) -> list[
 
 
 def has_words(text: str, lexicon: Lexicon, *, known: bool) -> bool:
-    words = (
-        word for word in lexicon.tokenizer(text) if word.isalpha() and (len(word) > 1 or not word.isascii())
-    )
-    return any(not known or lexicon.vocabulary.find(word) >= 0 for word in words)
+    (tokens,) = words_of(lexicon, [text])
+    words = [word for word in tokens if word.isalpha() and (len(word) > 1 or not word.isascii())]
+    return bool(known_words(lexicon, words) if known else words)
 
 
 def _check_meanings(labels: list[str], phrases: list[list[str]], vectors: Floats, lexicon: Lexicon) -> None:

@@ -97,3 +97,20 @@ def test_names_score_texts_unless_they_are_numbers():
     scores = VECTORS.embed(["rain", "loan"]).vectors @ weights[:-1] + weights[-1]
     assert scores.argmax(axis=1).tolist() == [0, 1]
     assert not label_names.name_weights(VECTORS.lexicon, ["0", "1"]).any()
+
+
+def test_names_that_differ_in_case_are_one_label(caplog):
+    given = [("Money", "loan"), ("weather", "rain"), ("money", "fee")]
+    model = wordwell.train_classifier(labels=given, vectors=VECTORS)
+    clean = wordwell.train_classifier(labels={"Money": ["loan", "fee"], "weather": "rain"}, vectors=VECTORS)
+
+    assert model.labels == ["Money", "weather"] and "'money' as 'Money'" in caplog.text
+    assert model.classify(WORDS) == clean.classify(WORDS)
+
+
+def test_coverage_counts_the_words_that_the_vectors_know():
+    model = wordwell.train_classifier(labels=["money", "weather"], vectors=VECTORS)
+    found = model.classify(["rain", "loan xqzjkw", "loan pizza rain xqzjkw", "xqzjkw", ""])
+
+    assert [result.coverage for result in found] == [1, 0.5, 0.75, 0, 0]
+    assert [bool(result.label) for result in found] == [True, True, True, False, False]

@@ -6,8 +6,10 @@ import pickle
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 import wordwell
+from tests.models.formats import static_samples
 from tests.models.formats.static_samples import KINDS, TEXTS, tiny_tokenizer, write_static
 from tests.models.storage.forgery import change
 from wordwell.models.errors import DamagedModelError, InputError
@@ -166,14 +168,34 @@ def test_a_stored_tokenizer_is_checked_at_opening(tmp_path, place, value):
         wordwell.load(tmp_path / "out")
 
 
-def test_gibberish_that_pieces_spell_gets_no_hits_and_no_label(tmp_path):
-    """The tiny tokenizer is given an English vocabulary, since spelling is judged by a model's own words."""
-    words = [word for word in list(wordwell.load("en").words)[:5000] if word.isascii()]
-    write_static(tmp_path / "in", "bpe", added=words)
-    vectors, labels = wordwell.import_model(tmp_path / "in"), tmp_path / "labels.txt"
-    labels.write_text("royalty\nmusic\n")
+def ranked_tokenizer(*_):
+    """As real ones: common words first, then endings, and every letter and syllable last."""
+    en, ko = (wordwell.load(name).words[:3000] for name in ("en", "ko"))
+    letters = [*"▁abcdefghijklmnopqrstuvwxyz0123456789", *map(chr, range(0xAC00, 0xD7A4))]
+    words = dict.fromkeys(f"▁{word}" for pair in zip(en, ko, strict=True) for word in pair)
+    pieces = dict.fromkeys(["[UNK]", "ing", "에서도", *words, *letters])
+    tokenizer = Tokenizer(models.Unigram([(piece, -5.0) for piece in pieces], unk_id=0))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    return tokenizer
+
+
+def test_gibberish_that_pieces_spell_gets_no_hits_and_no_label(tmp_path, monkeypatch):
+    monkeypatch.setattr(static_samples, "tiny_tokenizer", ranked_tokenizer)
+    write_static(tmp_path / "in", "unigram")
+    vectors = wordwell.import_model(tmp_path / "in")
     collection = wordwell.index(["the king", "a song"], vectors=vectors)
-    classifier = wordwell.train_classifier(labels=labels, vectors=vectors)
-    assert vectors.embed("xqzjkw").coverage == [1]
-    assert not collection.search("xqzjkw, zxqjk!") and collection.search("queens")
-    assert [bool(found.label) for found in classifier.classify(["xqzjkw", "queens"])] == [False, True]
+    classifier = wordwell.train_classifier(labels=["king", "music"], vectors=vectors)
+    gibberish = ["xqzjkw", "qwk zxcv", "uehe nehslim iiu", "0zw1q", "푀넷숫쾨끊"]
+    real = ["watering", "water city xqzjkw", "서울에서도"]
+
+    assert vectors.embed(gibberish).coverage == [1] * len(gibberish)
+    assert not any(collection.search_each(gibberish)) and all(collection.search_each(real))
+    assert {(found.label, found.coverage) for found in classifier.classify(gibberish)} == {(None, 0)}
+    assert [found.label and found.coverage for found in classifier.classify(real)] == [1, 2 / 3, 1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_labels_are_read_as_words_whatever_their_pieces(tmp_path, kind):
+    write_static(tmp_path / "in", kind)
+    model = wordwell.train_classifier(labels=["king", "york"], vectors=wordwell.import_model(tmp_path / "in"))
+    assert [found.label for found in model.classify(["york", "king"])] == ["york", "king"]
