@@ -11,6 +11,7 @@ const METHODS = {
   lsa: "LSA",
   linear: "Linear",
   "naive-bayes": "Naive Bayes",
+  "label-names": "From label names",
   distill: "Distilled",
   index: "Indexed",
   import: "Imported",
@@ -26,6 +27,7 @@ function facts({ training, ...model }) {
   const accuracy = !model.multi_label && training.held_out?.thresholds?.[0]?.accuracy;
   return {
     Method: METHODS[training.method] ?? training.method,
+    Teacher: training.teachers?.map((name) => name.split("/").at(-1)).join(", "),
     Labels: count(model.labels?.length),
     Documents: count(model.documents),
     Passages: count(model.passages),
@@ -36,6 +38,7 @@ function facts({ training, ...model }) {
     "N-grams": model.kind === "vectors" && (model.subwords ? (count(model.subwords.ngrams) ?? "hashed") : "none"),
     "Training tokens": count(training.corpus?.tokens),
     "Training texts": count(training.data?.texts),
+    Probabilities: training.calibrated === false && "not calibrated",
     "Held-out accuracy": accuracy && percent(accuracy),
     "Matches by": model.modes && (model.modes.includes("vectors") ? "keywords, meaning" : "keywords"),
     Tokenizer: model.tokenizer.kind,

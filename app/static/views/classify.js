@@ -23,12 +23,12 @@ const suits = ({ label, predictions, coverage, evidence }, terms) =>
 
 /**
  * A model keeps none of its texts, so each of some labels gives one typical term that is classified as it.
- * A pair of words is preferred: they stood together in a real text.
+ * A pair of words is preferred, since they stood together in a real text, unless it breaks off as "invoices and" does.
  */
 async function typicalTerms(ask, terms) {
   const isWords = (term) => /^[\p{L}\p{N}](.*[\p{L}\p{M}\p{N}])?$/u.test(term);
-  const pairsFirst = (a, b) => b.includes(" ") - a.includes(" ");
-  const best = (top) => top.map(({ term }) => term).filter(isWords).slice(0, 5).sort(pairsFirst);
+  const merit = (term) => (/(^| )[a-z]{1,3}$/i.test(term) ? -1 : Number(term.includes(" ")));
+  const best = (top) => top.map(({ term }) => term).filter(isWords).slice(0, 5).sort((a, b) => merit(b) - merit(a));
   const candidates = Object.entries(terms).slice(0, 12).flatMap(([label, top]) => best(top).map((text) => ({ label, text })));
   const { results } = await ask({ route: "classify", body: { texts: candidates.map(({ text }) => text), k: 1 } });
   const right = candidates.filter(({ label }, i) => results[i].label === label);
