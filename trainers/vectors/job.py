@@ -35,7 +35,8 @@ class Job:
     @cached_property
     def counts(self) -> Ints:
         """Of each word, in this text and in the earlier model's."""
-        prior = earlier_counts(self.earlier)
+        if not (prior := earlier_counts(self.earlier)):
+            return self.corpus.counts
         return np.asarray(self.corpus.counts + [prior.get(word, 0) for word in self.corpus.words])
 
     @cached_property

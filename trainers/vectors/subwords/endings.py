@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from wordwell.models.text.ngrams import HANGUL
 
 AFTER_CONSONANT, AFTER_VOWEL, AFTER_EITHER = "이을", "가를", "의에"
+PARTICLES = AFTER_CONSONANT + AFTER_VOWEL + AFTER_EITHER
 NOUN_SHARE = 0.03
 """A noun's count with a subject or object particle is at least this share of its count with no particle."""
 FEWEST_NOUNS = 10
@@ -44,7 +45,7 @@ def _find_nouns(counts: Mapping[str, int]) -> tuple[Counter[str], set[str]]:
     particles: Counter[str] = Counter()
     in_case: Counter[str] = Counter()
     for word, count in counts.items():
-        if len(word) > 1 and word[-1] in _particles_after(word[-2]):
+        if word[-1] in PARTICLES and len(word) > 1 and word[-1] in _particles_after(word[-2]):
             particles[word[:-1]] += 1
             in_case[word[:-1]] += 0 if word[-1] in AFTER_EITHER else count
     return particles, {
@@ -56,7 +57,7 @@ def _find_nouns(counts: Mapping[str, int]) -> tuple[Counter[str], set[str]]:
 
 def _particles_after(letter: str) -> str:
     if not HANGUL.match(letter):  # A digit or a Latin letter does not show how it is said.
-        return AFTER_CONSONANT + AFTER_VOWEL + AFTER_EITHER
+        return PARTICLES
     return AFTER_EITHER + (AFTER_CONSONANT if (ord(letter) - ord("가")) % 28 else AFTER_VOWEL)
 
 

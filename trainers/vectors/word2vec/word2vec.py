@@ -29,8 +29,8 @@ from wordwell.trainers.vectors.word2vec.replicas import Replicas
 from wordwell.trainers.vectors.word2vec.sampling import Hogwild
 
 FEW_THREADS = 4
-COPY_BUDGET = 450_000_000
-"""Up to these threads and bytes, each thread trains its own copy, which is faster where cores share no cache."""
+SMALL_NETWORK = 16_000_000
+"""Up to these threads and bytes, each thread trains a whole copy, since most rows would pass between cores."""
 
 
 def train(job: Job, settings: SamplingSettings) -> Trained:
@@ -103,7 +103,5 @@ def _learner(job: Job, settings: SamplingSettings, network: Network, sampler: Sa
     if settings.reproducible:
         copies = max(1, min(threads, memory_bytes() // (2 * size)))
         return Replicas(hogwild, job.corpus.counts, copies)
-    if threads > FEW_THREADS:
-        return HotRows(hogwild, job.corpus.counts, threads)
-    cheap = threads * size <= min(COPY_BUDGET, memory_bytes() // 4)
-    return Replicas(hogwild, job.corpus.counts, threads) if cheap else hogwild
+    is_small = threads <= FEW_THREADS and size <= SMALL_NETWORK
+    return (Replicas if is_small else HotRows)(hogwild, job.corpus.counts, threads)
