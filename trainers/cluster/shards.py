@@ -16,9 +16,10 @@ from wordwell.models.parallel import Threads
 from wordwell.models.text.strings import StringTable
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.trainers.cluster.cluster import Cluster, Parcel, worker_threads
-from wordwell.trainers.corpus.corpus import Corpus, choose_words, default_min_count, write_ids
+from wordwell.trainers.corpus.corpus import Corpus, default_min_count, write_ids
 from wordwell.trainers.corpus.segments import Segment, frequent_tokens, read_segments, shares_of
 from wordwell.trainers.corpus.spool import Spool
+from wordwell.trainers.corpus.tally import Tally, choose_words
 from wordwell.trainers.corpus.texts import read_texts
 from wordwell.trainers.inputs.files import codec_name, open_bytes
 from wordwell.trainers.progress import stage
@@ -62,9 +63,9 @@ def encode_shards(
     shares = list(shares_of((segment for shard in shards for segment in shard.segments), workers))
     dealt = (shares[first::workers] for first in range(workers))
     partitions = cluster.map(_count, ((folder, shards, own, min_count, kept) for own in dealt))
-    words, counts = choose_words(partitions, min_count, settings.max_vocab, prior)
+    words = choose_words(partitions, min_count, settings.max_vocab, prior)
     file = _write_stream(cluster, shards, words)
-    return Corpus(shards[0].tokenizer, words, counts, map_ids(file), tokens, min_count, file)
+    return Corpus(shards[0].tokenizer, words.tokens(), words.counts, map_ids(file), tokens, min_count, file)
 
 
 def shared(cluster: Cluster, corpus: Corpus) -> Corpus:
@@ -109,25 +110,25 @@ def _read_shard(
         return Shard(name, read_segments(stream, spool, threads), stream.tokenizer)
 
 
-def _count(
-    folder: Path, shards: list[Shard], shares: list[range], min_count: int, kept: Parcel
-) -> dict[str, int]:
+def _count(folder: Path, shards: list[Shard], shares: list[range], min_count: int, kept: Parcel) -> Tally:
     """The counts that can matter: those of frequent or `kept` words, and the highest, for an error message."""
     prior = set(StringTable.restore(dict(kept.open())))
-    found: dict[str, int] = {}
+    found = [Tally.of({})]
     for share in shares:
         parts = []
         for shard in shards:
             with Spool(folder, shard.spool) as spool:
                 parts += [segment.counted(spool, share) for segment in shard.segments]
-        counts = frequent_tokens(parts, 1 if prior else min_count)
-        best = max(counts, key=counts.__getitem__, default=None)
-        found |= {word: n for word, n in counts.items() if n >= min_count or word == best or word in prior}
-    return found
+        tally = frequent_tokens(parts, 1 if prior else min_count)
+        matters = tally.counts >= min(min_count, tally.counts.max(initial=0))
+        if prior:
+            matters |= np.fromiter(map(prior.__contains__, tally.tokens()), bool)
+        found.append(tally.take(np.flatnonzero(matters)))
+    return Tally.joined(found)
 
 
-def _write_stream(cluster: Cluster, shards: list[Shard], words: list[str]) -> Path:
-    folder, vocabulary = cluster.folder, Parcel.send(cluster.folder, **StringTable.build(words).dump())
+def _write_stream(cluster: Cluster, shards: list[Shard], words: Tally) -> Path:
+    folder, vocabulary = cluster.folder, Parcel.send(cluster.folder, text=words.text)
     parts = list(cluster.map(_encode, ((folder, shard, vocabulary) for shard in shards)))
     offsets = [0, *accumulate(part.stat().st_size for part in parts)]
     file = folder / "ids"
@@ -140,7 +141,7 @@ def _write_stream(cluster: Cluster, shards: list[Shard], words: list[str]) -> Pa
 
 def _encode(folder: Path, shard: Shard, vocabulary: Parcel) -> Path:
     name = uuid.uuid4().hex
-    words = list(StringTable.restore(dict(vocabulary.open())))
+    words = np.array(vocabulary.open()["text"])
     with (
         Spool(folder, shard.spool) as spool,
         Spool(folder, name) as ids,

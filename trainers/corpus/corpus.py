@@ -7,15 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from wordwell.models.arrays import Ints, blocks
+from wordwell.models.arrays import Bytes, Ints, blocks
 from wordwell.models.errors import InputError
 from wordwell.models.machine import cpu_count
 from wordwell.models.parallel import Threads
-from wordwell.models.text.tokenizer import MAX_WORD_LENGTH, Tokenizer
-from wordwell.trainers.corpus.kernels import END, expand_chunks
-from wordwell.trainers.corpus.numbering import STRING_MARK, packed
+from wordwell.models.text.tokenizer import Tokenizer
+from wordwell.trainers.corpus.kernels import END, STRING_END, expand_chunks
+from wordwell.trainers.corpus.numbering import STRING_MARK, packed, unpacked
 from wordwell.trainers.corpus.segments import Block, Segment, frequent_tokens, read_segments, shares_of
 from wordwell.trainers.corpus.spool import Parked, Spool
+from wordwell.trainers.corpus.tally import Tally, choose_words
 from wordwell.trainers.corpus.texts import TextStream
 from wordwell.trainers.settings import MAX_WINDOW, WHOLE_LINE, CorpusSettings
 
@@ -89,102 +90,54 @@ def encode(
         tokens = sum(segment.tokens for segment in segments)
         min_count = settings.min_count or default_min_count(tokens, prior)
 
-        def count(share: range) -> dict[str, int]:
+        def count(share: range) -> Tally:
             parts = [segment.counted(spool, share) for segment in segments]
             return frequent_tokens(parts, 1 if prior else min_count)
 
         partitions = threads.map(count, shares_of(segments, threads.count))
         keys: dict[str, str] = {}
         counted = _respelt(partitions, key_of, keys) if key_of else partitions
-        words, counts = choose_words(counted, min_count, settings.max_vocab, prior)
-        write_ids(segments, spool, words, encoded, threads, keep_gaps, keys)
-        ids = encoded.mapped(np.int32)
-    return Corpus(stream.tokenizer, words, counts, ids, tokens, min_count)
+        chosen = choose_words(counted, min_count, settings.max_vocab, prior)
+        words = threads.start(chosen.tokens)
+        write_ids(segments, spool, chosen.text, encoded, threads, keep_gaps, keys)
+        return Corpus(stream.tokenizer, words(), chosen.counts, encoded.mapped(np.int32), tokens, min_count)
 
 
 def _respelt(
-    partitions: Iterable[Mapping[str, int]], key_of: Callable[[str], str], keys: dict[str, str]
-) -> Iterator[dict[str, int]]:
+    partitions: Iterable[Tally], key_of: Callable[[str], str], keys: dict[str, str]
+) -> Iterator[Tally]:
     """The counts by key. Each token that is not its own key is added to `keys`."""
-    for counts in partitions:
-        keys |= {token: key for token in counts if (key := key_of(token)) != token}
-        yield merge_counts([((keys.get(token, token), number) for token, number in counts.items())])
+    for part in partitions:
+        tokens = part.tokens()
+        keys |= {token: key for token in tokens if (key := key_of(token)) != token}
+        yield summed([keys.get(token, token) for token in tokens], part.counts)
 
 
-def merge_counts(parts: Iterable[Iterable[tuple[str, int]]]) -> dict[str, int]:
+def summed(tokens: list[str], counts: Ints) -> Tally:
+    """The tally of tokens that may be listed more than once."""
     totals: dict[str, int] = {}
-    for part in parts:
-        for word, number in part:
-            totals[word] = totals.get(word, 0) + number
-    return totals
-
-
-def choose_words(
-    partitions: Iterable[Mapping[str, int]], min_count: int, max_vocab: int | None, prior: Mapping[str, int]
-) -> tuple[list[str], Ints]:
-    """The vocabulary with its counts in this text, by falling count and then spelling."""
-    new: dict[str, int] = {}
-    old = dict.fromkeys(prior, 0)
-    room = None if max_vocab is None else max(0, max_vocab - len(prior))
-    highest = 0
-    for counts in partitions:
-        highest = max(highest, max(counts.values(), default=0))
-        old |= {word: old[word] + counts[word] for word in counts.keys() & prior.keys()}
-        if prior or min(counts.values(), default=0) < min_count or max(map(len, counts)) > MAX_WORD_LENGTH:
-            frequent = (pair for pair in counts.items() if pair[1] >= min_count)
-            new |= {word: n for word, n in frequent if len(word) <= MAX_WORD_LENGTH and word not in old}
-        else:
-            new |= counts
-        if room is not None and len(new) > 2 * room:
-            new = {word: new[word] for word in _ranked(new, {})[0][:room]}
-    if not new and not any(old.values()):
-        raise _no_words(highest, min_count)
-    if room is not None:
-        new = {word: new[word] for word in _ranked(new, {})[0][:room]}
-    new |= old
-    return _ranked(new, prior)
-
-
-def _ranked(counts: dict[str, int], prior: Mapping[str, int]) -> tuple[list[str], Ints]:
-    words, own = np.array(list(counts), object), np.fromiter(counts.values(), np.int64, len(counts))
-    totals = own + [prior.get(word, 0) for word in counts] if prior else own
-    # Sorting strings holds up every thread. It takes a third of the time once their first bytes are in order.
-    heads = np.array(list(map(str.encode, counts)), "S8").view(">u8").astype(np.uint64)
-    order = np.array(sorted(heads.argsort().tolist(), key=words.tolist().__getitem__), np.int64)
-    order = order[np.argsort(-totals[order], kind="stable")]
-    return words[order].tolist(), own[order]
-
-
-def _no_words(highest: int, min_count: int) -> InputError:
-    if highest == 0:
-        return InputError("The corpus is empty: it has no words to train on.")
-    if highest >= min_count:
-        return InputError(
-            f"Every token is longer than {MAX_WORD_LENGTH} characters. Separate words with spaces."
-        )
-    return InputError(
-        f"No word occurs {min_count} times: the most frequent has a count of {highest}. "
-        "Lower `min_count`, or add text.",
-        param="min_count",
-    )
+    for token, number in zip(tokens, counts.tolist(), strict=True):
+        totals[token] = totals.get(token, 0) + number
+    return Tally.of(totals)
 
 
 def write_ids(
     segments: list[Segment],
     spool: Spool,
-    words: list[str],
+    words: Bytes,
     stream: Spool,
     threads: Threads,
     keep_gaps: bool = False,
     keys: Mapping[str, str] | None = None,
 ) -> None:
-    """Put the segments in `stream` as word ids, in the order of the text. Empty texts are left out."""
+    """Put the segments in `stream` as ids of the packed `words`, in the order of the text, less empty texts."""
     keys = keys or {}
-    id_of = {word: number for number, word in enumerate(words)} if keys else {}
-    known = np.append(np.arange(len(words)), np.array([id_of[key] for key in keys.values()], np.int64))
-    spelt = packed(STRING_MARK.join([*words, *keys, ""]))
+    id_of = {word: number for number, word in enumerate(unpacked(words))} if keys else {}
+    aliased = np.array([id_of[key] for key in keys.values()], np.int64)
+    known = np.append(np.arange(np.count_nonzero(words == STRING_END)), aliased)
+    spelt = np.append(words, packed(STRING_MARK.join([*keys, ""])))
     with Spool(stream.folder) as lookups:
-        members = list(map(lookups.put, threads.map(lambda s: s.member_ids(spool, spelt, known), segments)))
+        members = list(threads.map(lambda s: lookups.put(s.member_ids(spool, spelt, known)), segments))
         read, looked_up = spool.mapped(np.uint8), lookups.mapped(np.uint8)
 
     def expand(task: tuple[Block, Parked, Parked]) -> Ints:
@@ -194,8 +147,13 @@ def write_ids(
         return ids[: expand_chunks(*tables, keep_gaps, ids)]
 
     tasks = [(block, s.spans, own) for s, own in zip(segments, members, strict=True) for block in s.blocks]
+    put_texts(threads.map(expand, sorted(tasks)), stream)
+
+
+def put_texts(parts: Iterable[Ints], stream: Spool) -> None:
+    """Append blocks of ids, so that no empty text forms between two."""
     previous = END
-    for ids in threads.map(expand, sorted(tasks)):
+    for ids in parts:
         if ids.size:
             stream.put(ids[1:] if ids[0] == previous == END else ids)
             previous = ids[-1]

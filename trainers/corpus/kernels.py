@@ -3,7 +3,8 @@
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.trainers.native.jit import kernel
+from wordwell.models.kernels.jit import load_word, prefetch, wrap
+from wordwell.trainers.native.jit import inlined, kernel
 
 END = -1
 """In a stream of ids: the end of a text."""
@@ -14,52 +15,89 @@ SPACE, BREAK = 1, 2
 """Classes of byte: one that ends a chunk, and one that also ends the text."""
 STRING_END, CHUNK_END = 0xFE, 0xFF
 """In packed strings: the end of one, and of a chunk's tokens. UTF-8 never holds these bytes."""
+PADDING = 8
+"""Strings are read eight bytes at a time, so their arrays are this much longer than their text."""
+WINDOW = 2048
+"""Bytes that are split at once. Their chunks are then looked up together, so that the cache misses overlap."""
+
+
+@inlined
+def _eight(text: Bytes, at: int, left: int) -> np.uint64:
+    """The next eight bytes, or the `left` that remain, which is at least one."""
+    return np.uint64(load_word(text, at) << wrap(64 - 8 * min(left, 8)))
+
+
+@inlined
+def _digest(text: Bytes, start: int, size: int) -> int:
+    """A hash of 32 bits."""
+    digest = np.uint64(size)
+    for at in range(0, size, 8):
+        digest = (digest ^ _eight(text, start + at, size - at)) * np.uint64(0x9E3779B97F4A7C15)
+        digest ^= digest >> np.uint64(32)
+    return int(np.int64(digest * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32)))
+
+
+@inlined
+def _is_at(text: Bytes, place: int, data: Bytes, start: int, size: int) -> bool:
+    differing = np.uint64(0)
+    for at in range(0, size, 8):
+        differing |= _eight(text, place + at, size - at) ^ _eight(data, start + at, size - at)
+    return not differing
 
 
 @kernel
 def number_chunks(
-    data: Bytes, classes: Bytes, slots: Ints, text: Bytes, starts: Ints, counts: Ints, known: int, ids: Ints
+    data: Bytes, classes: Bytes, slots: Ints, text: Bytes, starts: Ints, known: int, room: Ints, ids: Ints
 ) -> tuple[int, int]:
     """Split `data` at separators and write each chunk's number to `ids`. Returns their count, and `known`.
 
     Chunk `c` is kept as `text[starts[c]:starts[c + 1] - 1]`; `slots` is an open hash table of `c + 1`.
+    `room` is two rows of WINDOW + 1. Indices are made unsigned to spare Numba's checks for negative ones.
     """
-    written = 0
-    start = np.uint64(0)  # Unsigned indices spare Numba's checks for negative ones.
-    digest = np.uint64(0)
-    one, mask = np.uint64(1), np.uint64(slots.size - 1)
-    for stop in range(np.uint64(data.size)):
-        kind = classes[data[stop]]
-        if kind == 0:
-            digest = (digest + np.uint64(data[stop]) + one) * np.uint64(0x9E3779B97F4A7C15)
-            continue
-        size = stop - start
-        slot = digest >> np.uint64(40)
-        while size:
-            slot = (slot + one) & mask
-            chunk = slots[slot] - 1
-            if chunk < 0:
-                chunk, known = known, known + 1
-                slots[slot] = known
-                for i in range(size):
-                    text[np.uint64(starts[chunk]) + i] = data[start + i]
-                starts[known] = starts[chunk] + np.int64(size) + 1
-            at = np.uint64(starts[chunk])
-            same = np.uint64(starts[chunk + 1]) - at - one == size
-            matched = np.uint64(0)
-            while same and matched < size:
-                same = text[at + matched] == data[start + matched]
-                matched += one
-            if same:
-                counts[chunk] += 1
-                ids[written] = chunk
-                written += 1
-                break
-        if kind == BREAK:
-            ids[written] = END
-            written += 1
-        start, digest = stop + one, np.uint64(0)
+    ends, homes, mask, written = room[0], room[1], slots.size - 1, 0
+    ends[0] = -1
+    for first in range(0, data.size - PADDING, WINDOW):
+        found = 0
+        for at in range(first, min(first + WINDOW, data.size - PADDING)):
+            ends[wrap(found + 1)] = at
+            found += classes[data[wrap(at)]] != 0
+        for i in range(found):
+            start = ends[wrap(i)] + 1
+            homes[wrap(i)] = slot = _digest(data, start, ends[wrap(i + 1)] - start) & mask
+            prefetch(slots, slot)
+        for i in range(found):
+            prefetch(starts, slots[wrap(homes[wrap(i)])])
+        for i in range(found):
+            prefetch(text, starts[wrap(max(0, slots[wrap(homes[wrap(i)])] - 1))])
+        for i in range(found):
+            start, stop, slot = ends[wrap(i)] + 1, ends[wrap(i + 1)], homes[wrap(i)]
+            size = stop - start
+            while size:
+                chunk = slots[wrap(slot)] - 1
+                if chunk < 0:
+                    place = starts[known]
+                    for at in range(size):
+                        text[wrap(place + at)] = data[wrap(start + at)]
+                    text[place + size] = STRING_END
+                    slots[slot], starts[known + 1] = known + 1, place + size + 1
+                    ids[written], written, known = known, written + 1, known + 1
+                    break
+                place = starts[wrap(chunk)]
+                if starts[wrap(chunk + 1)] - place - 1 == size and _is_at(text, place, data, start, size):
+                    ids[wrap(written)], written = chunk, written + 1
+                    break
+                slot = (slot + 1) & mask
+            if classes[data[wrap(stop)]] == BREAK:
+                ids[written], written = END, written + 1
+        ends[0] = ends[found]
     return written, known
+
+
+@kernel
+def count_chunks(chunks: Ints, counts: Ints) -> None:
+    for chunk in chunks:
+        if chunk != END:
+            counts[wrap(chunk)] += 1
 
 
 @kernel
@@ -72,18 +110,36 @@ def copy_strings(text: Bytes, starts: Ints, chosen: Ints, copies: Bytes) -> None
 
 
 @kernel
-def file_tokens(
-    text: Bytes, starts: Ints, members: Ints, spans: Ints, chunk_counts: Ints, counts: Ints, homes: Bytes
-) -> None:
-    """Give each token the counts of the chunks that it is in, and a hash of its text in `homes`."""
+def file_tokens(text: Bytes, starts: Ints, bounds: Ints, places: Ints, filed: Bytes) -> None:
+    """Copy the tokens to `filed` in the order of their partitions, and give each its new number in `places`.
+
+    `bounds` comes as zeros. Row `p` gets where partition `p` starts: in `filed`, and among the tokens.
+    """
+    partitions = bounds.shape[0] - 2
+    for token in range(starts.size - 1):
+        size = starts[token + 1] - starts[token]
+        places[token] = home = _digest(text, starts[token], size) * partitions >> 32
+        bounds[home + 2, 0] += size
+        bounds[home + 2, 1] += 1
+    for home in range(2, partitions + 2):
+        bounds[home, 0] += bounds[home - 1, 0]
+        bounds[home, 1] += bounds[home - 1, 1]
+    for token in range(starts.size - 1):
+        row, start, size = places[token] + 1, starts[token], starts[token + 1] - starts[token]
+        place, places[token] = bounds[row, 0], bounds[row, 1]
+        for at in range(size):
+            filed[wrap(place + at)] = text[wrap(start + at)]
+        bounds[row, 0] += size
+        bounds[row, 1] += 1
+
+
+@kernel
+def count_tokens(members: Ints, spans: Ints, places: Ints, chunk_counts: Ints, counts: Ints) -> None:
+    """Renumber `members` by `places`, and give each token the counts of the chunks that it is in."""
     for chunk in range(spans.shape[0]):
-        for place in range(spans[chunk, 0], spans[chunk, 1]):
-            counts[members[place]] += chunk_counts[chunk]
-    for token in range(homes.size):
-        digest = np.uint64(0)
-        for at in range(np.uint64(starts[token]), np.uint64(starts[token + 1])):
-            digest = (digest + np.uint64(text[at])) * np.uint64(0xD6E8FEB86659FD93)
-        homes[token] = digest >> np.uint64(56)
+        for at in range(spans[chunk, 0], spans[chunk, 1]):
+            members[at] = token = places[members[at]]
+            counts[token] += chunk_counts[chunk]
 
 
 @kernel

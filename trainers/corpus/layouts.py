@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH, Tokenizer
+from wordwell.trainers.corpus.utf8 import Fragment, as_text
 from wordwell.trainers.progress import log
 
 HEAD = 1 << 20
@@ -33,13 +34,15 @@ _TIME = re.compile(r"(?:\d{4}[-/.]\d\d[-/.]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:
 _DOC_LINE = re.compile(r"<(?<![^\n\ufeff]<)(?:doc [^\n<]*|/doc)>[ \t]*+$", re.MULTILINE)
 
 
-def with_suited_tokenizer(fragments: Iterable[str], words: Tokenizer) -> tuple[Iterator[str], Tokenizer]:
+def with_suited_tokenizer(
+    fragments: Iterable[Fragment], words: Tokenizer
+) -> tuple[Iterator[Fragment], Tokenizer]:
     """The same fragments, and `words` unless it would cut up the tagged words or the ids that they hold."""
     rest, head, size = iter(fragments), [], 0
     while size < HEAD and (fragment := next(rest, None)) is not None:
         head.append(fragment)
         size += len(fragment)
-    sample = _sample("".join([fragment[:HEAD] for fragment in head]))
+    sample = _sample("".join([as_text(fragment)[:HEAD] for fragment in head]))
     tokenizer = _for_tags(sample, words) or _for_ids(sample, words) or words
     return chain(iter(head), rest), tokenizer
 
@@ -98,11 +101,11 @@ def _would_cut(words: Tokenizer, sample: str, fitting: list[str], name: str, rem
     return lost is not None
 
 
-def without_doc_lines(fragments: Iterable[str]) -> Iterator[str]:
+def without_doc_lines(fragments: Iterable[Fragment]) -> Iterator[Fragment]:
     """Less the lines that wikiextractor puts around each article. No fragment may end within one."""
     noted = False
     for fragment in fragments:
-        if "<" in fragment:
+        if isinstance(fragment, str) and "<" in fragment:
             fragment, found = _DOC_LINE.subn("", fragment)
             if found and not noted:
                 log.info("Passing over wikiextractor's <doc> lines.")

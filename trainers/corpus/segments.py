@@ -17,17 +17,19 @@ import numpy as np
 from wordwell.models.arrays import Bytes, Ints
 from wordwell.models.errors import InputError
 from wordwell.models.parallel import Threads
-from wordwell.trainers.corpus.chunks import tokenize_chunks
-from wordwell.trainers.corpus.kernels import GAP, file_tokens
-from wordwell.trainers.corpus.numbering import Numbering, byte_classes, unpacked
+from wordwell.trainers.corpus.chunks import ChunkTokens
+from wordwell.trainers.corpus.kernels import GAP, count_chunks, count_tokens, file_tokens
+from wordwell.trainers.corpus.numbering import Numbering, byte_classes
 from wordwell.trainers.corpus.spool import Parked, Spool
-from wordwell.trainers.corpus.texts import BLOCK, TextStream
+from wordwell.trainers.corpus.tally import Tally
+from wordwell.trainers.corpus.texts import BLOCK, TAIL, TextStream
+from wordwell.trainers.corpus.utf8 import Fragment
 from wordwell.trainers.progress import stage
 
 SEGMENT_CHUNKS = 1_000_000
 SEGMENT_BYTES = 32 << 20
 MOST_INDEXES = 8
-"""One thread decodes the text, and it cannot feed more than this many."""
+"""One thread reads the text, and it cannot feed more than this many."""
 PARTITIONS = 64
 """Tokens are filed by hash, so that counts can be merged a few partitions at a time."""
 MERGED_BYTES = 2 << 20
@@ -52,7 +54,7 @@ class Segment:
     text: Parked
     counts: Parked
     """Of the distinct tokens, in the order of their partitions."""
-    bounds: list[tuple[int, int]]
+    bounds: list[list[int]]
     """Where each partition starts in `text` and in `counts`."""
 
     def counted(self, spool: Spool, partitions: range) -> tuple[Bytes, Ints]:
@@ -74,7 +76,7 @@ def read_segments(stream: TextStream, spool: Spool, threads: Threads) -> list[Se
     for _ in range(count):
         idle.put(_ChunkIndex(stream, spool))
 
-    def add(numbered: tuple[int, str]) -> int:
+    def add(numbered: tuple[int, Fragment]) -> int:
         index = idle.get()
         try:
             if index.is_full:
@@ -86,7 +88,7 @@ def read_segments(stream: TextStream, spool: Spool, threads: Threads) -> list[Se
 
     with stage("Reading", unit="words") as advance:
         done = 0
-        for words in threads.map(add, enumerate(stream.blocks)):
+        for words in threads.map(add, enumerate(stream.raw_blocks)):
             advance(done := done + words)
         used = filter(lambda index: index.blocks, (idle.get() for _ in range(count)))
         return segments + list(threads.map(_ChunkIndex.close, used))
@@ -98,23 +100,25 @@ def shares_of(segments: Iterable[Segment], fewest: int) -> Iterator[range]:
     return (range(*ends) for ends in pairwise(PARTITIONS * n // count for n in range(count + 1)))
 
 
-def frequent_tokens(counted: list[tuple[Bytes, Ints]], least: int) -> dict[str, int]:
+def frequent_tokens(counted: list[tuple[Bytes, Ints]], least: int) -> Tally:
     """The totals that reach `least`, or else the highest, for an error message."""
     if not counted:
-        return {}
+        return Tally.of({})
     numbering, numbers = Numbering.of([text for text, _ in counted])
     totals = np.bincount(numbers, np.concatenate([counts for _, counts in counted])).astype(np.int64)
     chosen = np.flatnonzero(totals >= least)
     if totals.size and not chosen.size:
         chosen = totals.argmax(axis=0, keepdims=True)
-    return dict(zip(unpacked(numbering.take(chosen)[0]), totals[chosen].tolist(), strict=True))
+    return Tally(numbering.text, numbering.starts, totals).take(chosen)
 
 
 class _ChunkIndex:
     def __init__(self, stream: TextStream, spool: Spool) -> None:
-        self._stream, self._spool = stream, spool
+        self._spool = spool
         self._classes = byte_classes(stream.separators.encode(), ord(stream.separators[0]))
-        self._chunks = Numbering(SEGMENT_CHUNKS + BLOCK // 2 + 2)
+        self._counts = np.zeros(SEGMENT_CHUNKS + BLOCK // 2 + TAIL + 2, np.int64)
+        self._chunks = Numbering(self._counts.size)
+        self._tokens = ChunkTokens(self._chunks, stream)
         self.blocks: list[Block] = []
 
     @property
@@ -122,25 +126,23 @@ class _ChunkIndex:
         known = self._chunks.size
         return bool(known >= SEGMENT_CHUNKS or self._chunks.starts[known] >= SEGMENT_BYTES)
 
-    def add(self, place: int, block: str) -> int:
+    def add(self, place: int, block: Fragment) -> int:
         try:
-            data = np.frombuffer(block.encode(), np.uint8)
+            data = np.frombuffer(block.encode() if isinstance(block, str) else block, np.uint8)
         except UnicodeEncodeError:
             raise InputError("A text is not valid Unicode: it holds a lone surrogate.") from None
-        chunks = self._chunks.add(data, self._classes)
+        chunks = self._chunks.add([data], self._classes)
+        count_chunks(chunks, self._counts)
+        self._tokens.catch_up()
         self.blocks.append(Block(place, self._spool.put(chunks), data.size))
         return chunks.size
 
     def close(self) -> Segment:
-        tokens, members, spans = tokenize_chunks(self._chunks, self._stream)
-        counts, homes = np.zeros(tokens.size, np.int64), np.empty(tokens.size, np.uint8)
-        file_tokens(tokens.text, tokens.starts, members, spans, self._chunks.counts, counts, homes)
-        homes %= PARTITIONS
-        order = np.argsort(homes, kind="stable")
-        places = np.zeros(order.size + 1, np.int32)  # The last is for the END between two chunks.
-        places[order] = np.arange(order.size)
-        text, starts = tokens.take(order)
-        firsts = np.searchsorted(homes[order], np.arange(PARTITIONS + 1, dtype=np.uint8))
-        bounds = list(zip(starts[firsts].tolist(), firsts.tolist(), strict=True))
-        spanned, listed, spelt, counted = map(self._spool.put, (spans, places[members], text, counts[order]))
-        return Segment(int(counts.sum()), self.blocks, spanned, listed, spelt, counted, bounds)
+        tokens, members, spans = self._tokens.numbered()
+        starts, bounds = tokens.starts[: tokens.size + 1], np.zeros((PARTITIONS + 2, 2), np.int64)
+        places, text = np.empty(tokens.size, np.int32), np.empty(starts[-1], np.uint8)
+        file_tokens(tokens.text, starts, bounds, places, text)
+        spanned, spelt = self._spool.put(spans), self._spool.put(text)
+        count_tokens(members, spans, places, self._counts, counts := np.zeros(tokens.size, np.int64))
+        listed, counted = self._spool.put(members), self._spool.put(counts)
+        return Segment(int(counts.sum()), self.blocks, spanned, listed, spelt, counted, bounds[:-1].tolist())

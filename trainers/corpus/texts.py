@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, filterfalse, tee
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from wordwell.models.model import StrPath
 from wordwell.models.text.listing import column_of, is_missing
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH, Tokenizer
 from wordwell.trainers.corpus.layouts import is_article_json, with_suited_tokenizer, without_doc_lines
+from wordwell.trainers.corpus.utf8 import Fragment, as_text, utf8_fragments
 from wordwell.trainers.inputs.files import (
+    codec_name,
     content_suffix,
     display_name,
     list_files,
@@ -55,10 +57,14 @@ PROSE_SEPARATORS, TOKEN_SEPARATORS = "\n \t\r\v\f" + TOKEN_END, TEXT_END + TOKEN
 class TextStream:
     """Prose, with a line break after each text; or, if `ready`, tokens marked by TOKEN_END and TEXT_END."""
 
-    blocks: Iterator[str]
+    raw_blocks: Iterator[Fragment]
     ready: bool
     tokenizer: Tokenizer
     """The one to store, so that queries are read as the corpus was."""
+
+    @property
+    def blocks(self) -> Iterator[str]:
+        return map(as_text, self.raw_blocks)
 
     @property
     def separators(self) -> str:
@@ -82,7 +88,7 @@ def read_texts(
     first, items = _peek([Path(source)] if isinstance(source, str | os.PathLike) else _rows(source, column))
     from_files = isinstance(first, os.PathLike)
     refuse_file_name(first)
-    fragments: Iterable[str]
+    fragments: Iterable[Fragment]
     if from_files and column is None:
         fragments = _files(list_files(items), encoding, span, tokenizer.kind == "ids")
     else:
@@ -96,7 +102,7 @@ def read_texts(
     if choose:
         fragments, tokenizer = with_suited_tokenizer(fragments, tokenizer)
     if tokenizer.splitter.reads_context:
-        return ready_stream(_morphemes(fragments, tokenizer), tokenizer)
+        return ready_stream(_morphemes(map(as_text, fragments), tokenizer), tokenizer)
     cut = partial(_cut_prose, tokenizer)
     return TextStream(_blocks(fragments, BLOCK, PROSE_SEPARATORS, cut), False, tokenizer)
 
@@ -108,7 +114,7 @@ def ready_stream(fragments: Iterable[str], tokenizer: Tokenizer) -> TextStream:
 def _morphemes(fragments: Iterable[str], tokenizer: Tokenizer) -> Iterator[str]:
     """Kiwi reads a word in its context, so it is given whole lines, and only a very long one in parts."""
     cut = partial(_cut_prose, replace(tokenizer, kind="words"))
-    parts, copies = tee(_blocks(fragments, 0, "\n", cut))
+    parts, copies = tee(map(as_text, _blocks(fragments, 0, "\n", cut)))
     for tokens, part in zip(tokenizer.each(parts), copies, strict=True):
         yield TOKEN_END.join(tokens) + (TEXT_END if part.endswith("\n") else TOKEN_END)
 
@@ -138,15 +144,17 @@ def _peek(items: Any) -> tuple[Any, Iterator[Any]]:
     return None, rest
 
 
-def _files(paths: list[Path], encoding: str, span: range | None, baskets: bool) -> Iterator[str]:
+def _files(paths: list[Path], encoding: str, span: range | None, baskets: bool) -> Iterator[Fragment]:
     """A text a line. A file of `baskets` may be named like a table, so only its content is judged."""
     noted = False
     for path in paths:
         if is_binary_table(path):
             raise _not_prose(path)
         with open_text(path, encoding, span=span) as file:
-            fragment = file.read(BLOCK)
-            head = "" if span and span.start else fragment[:65536]
+            is_utf8 = codec_name(encoding) == "utf-8"
+            fragments = utf8_fragments(file.buffer, BLOCK, TAIL) if is_utf8 else _decoded(file)
+            first = as_text(next(fragments, ""))
+            head = "" if span and span.start else first[:65536]
             if is_article_json(head) and path.is_file():
                 if not noted:
                     log.info("Reading the field 'text' of wikiextractor's JSON.")
@@ -155,10 +163,14 @@ def _files(paths: list[Path], encoding: str, span: range | None, baskets: bool) 
                 continue
             if looks_structured(Path() if baskets else path, head):
                 raise _not_prose(path)
-            while fragment:
-                yield fragment + file.readline(TAIL)  # So that a line of markup comes whole.
-                fragment = file.read(BLOCK)
+            yield first
+            yield from fragments
         yield "\n"
+
+
+def _decoded(file: TextIO) -> Iterator[Fragment]:
+    while fragment := file.read(BLOCK):
+        yield fragment + file.readline(TAIL)  # So that a line of markup comes whole.
 
 
 def _not_prose(path: Path) -> InputError:
@@ -193,13 +205,17 @@ def _wrong_text(text: Any) -> InputError:
 
 
 def _blocks(
-    fragments: Iterable[str], size: int, separators: str, cut: Callable[[str], tuple[str, str]]
-) -> Iterator[str]:
+    fragments: Iterable[Fragment], size: int, separators: str, cut: Callable[[str], tuple[str, str]]
+) -> Iterator[Fragment]:
     """Join small fragments and split large ones at separators. Where none comes, `cut` divides the block's tail."""
     boundary = re.compile(f"[{separators}]")
     held: list[str] = []
     room = size
     for fragment in fragments:
+        if isinstance(fragment, bytes):
+            yield from filter(None, ["".join(held), fragment])
+            held, room = [], size
+            continue
         start = 0
         while len(fragment) - start > room:
             limit = start + room + OVERRUN

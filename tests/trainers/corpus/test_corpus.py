@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import string
 import tracemalloc
 from collections import Counter
@@ -14,7 +15,10 @@ from hypothesis import strategies as st
 
 from tests.trainers.corpus.reading import decode, read
 from wordwell import InputError, Tokenizer, WordVectors
-from wordwell.trainers.corpus import segments, texts
+from wordwell.trainers.corpus import phrases, segments, texts
+from wordwell.trainers.corpus.corpus import encode
+from wordwell.trainers.corpus.tally import Tally
+from wordwell.trainers.settings import CorpusSettings
 
 TEXTS = ["The cat sat, 서울에서!", "the DOG's day", "cat dog 3.14"]
 TOKENS = [["the", "cat", "sat", "서울에서"], ["the", "dog's", "day"], ["cat", "dog", "3.14"]]
@@ -45,13 +49,20 @@ def test_encoding_equals_tokenising_each_text(lines, kind, min_count, threads):
     assert all(word in model for word in counts)
 
 
-@pytest.mark.parametrize("kind", ["words", "whitespace", "ids"])
+@pytest.mark.parametrize("kind", ["words", "whitespace", "ids", "first rules"])
 @pytest.mark.parametrize("keep_case", [False, True])
 def test_the_kernel_cuts_plain_chunks_as_the_tokenizer_does(kind, keep_case):
-    random, letters = Random(0), string.punctuation + "aZ_019가힣',." * 6 + "é\uabff\ud7a4\x7f"
+    random, letters = Random(0), string.punctuation + "aZ_019가힣',.’·lL(學校" * 6 + "é\uabff\ud7a4\x7f😀のΣ"
     lines = ["".join(random.choices(letters, k=random.randint(1, 9))) for _ in range(20_000)]
-    corpus = read(lines, tokenizer=kind, keep_case=keep_case)
-    assert decode(corpus) == list(filter(None, map(corpus.tokenizer, lines)))
+    lines += ["".join(random.choices("0123,.", k=9)) for _ in range(500)]
+    lines += [f"{start}{'學校' * n}{end}" for start in ("가", "가(", "a(") for end in ")가の" for n in (6, 7)]
+    for c in map(chr, [*range(0xA1, 0x480), *range(0x2010, 0x2028), *range(0x3001, 0x3020)]):
+        lines += [c, f"a{c}", f"{c}{c}a", f"1{c}1", f"1.{c}", f"a'{c}", f"{c}'a", f"{c}·l", f"1,000{c}"]
+    tokenizer = (
+        Tokenizer("words", keep_case, rules=1) if kind == "first rules" else Tokenizer(kind, keep_case)
+    )
+    corpus = encode(texts.read_texts(lines, tokenizer, None, "utf-8"), CorpusSettings(min_count=1), {})
+    assert decode(corpus) == list(filter(None, map(tokenizer, lines)))
 
 
 @pytest.mark.parametrize(
@@ -80,6 +91,29 @@ def test_every_kind_of_file_reads_alike(tmp_path, name, content, settings):
     assert decode(read(tmp_path / name, **settings)) == TOKENS
 
 
+@given(
+    st.lists(
+        st.sampled_from([*map(str.encode, "a é한😀\ufeff\r\n\n  <d"), b"\n</doc>\n", b"plain words "])
+        | st.sampled_from(
+            [b"\xed\xa0\x80", b"\xe0\x80\x80", b"\xf4\x90\x80\x80", b"\xc0\x80", b"\xed\x95", b"\x80"]
+        ),
+        max_size=6,
+    ),
+    st.integers(0, 40),
+)
+def test_a_file_that_is_not_decoded_reads_as_its_text(tmp_path_factory, parts, start):
+    content = "첫 줄\n".encode() + b"x " * start + b"".join(parts) + b" last\nline\n"
+    (path := tmp_path_factory.getbasetemp() / "undecoded.txt").write_bytes(content)
+    with mock.patch.object(texts, "BLOCK", 5):
+        try:
+            lines = re.split("[\r\n]", content.decode())
+        except UnicodeDecodeError:
+            with pytest.raises(InputError, match="not valid utf-8"):
+                read(path)
+        else:
+            assert decode(read(path, tokenizer="words")) == decode(read(lines, tokenizer="words"))
+
+
 def test_a_folder_is_its_visible_files_and_texts_never_cross_them(tmp_path):
     (tmp_path / "sub").mkdir()
     for name, text in zip(["1.txt", "2.txt", "sub/3.txt", ".DS_Store"], [*TEXTS, "\0"], strict=True):
@@ -102,6 +136,12 @@ def test_a_line_longer_than_any_block_is_one_text():
     )
 
 
+@given(st.dictionaries(st.text("a\0한", min_size=1, max_size=10), st.integers(1, 2)))
+def test_tokens_are_ordered_by_count_and_then_spelling(counts):
+    tally = Tally.of(counts := {prefix + word: n for word, n in counts.items() for prefix in ("", "학교에")})
+    assert tally.take(tally.order(tally.counts)).tokens() == sorted(counts, key=lambda w: (-counts[w], w))
+
+
 def test_max_vocab_keeps_the_most_frequent():
     assert read([" ".join(f"w{i} " * (i + 1) for i in range(300))], max_vocab=3).words == [
         "w299",
@@ -110,13 +150,15 @@ def test_max_vocab_keeps_the_most_frequent():
     ]
 
 
-def test_phrases_are_joined_as_the_stored_tokenizer_joins_them():
+@pytest.mark.parametrize("block", [97, 10**6])
+def test_phrases_are_joined_as_the_stored_tokenizer_joins_them(block):
     lines = [
         f"a{i % 31} new york times b{i % 29} {f'new rare{i} york' * (i % 9 == 0)} c{i % 23}"
         for i in range(900)
     ]
     lines += [f"d{i % 37} e{i % 41} hong kong f{i % 43}" for i in range(300)]
-    corpus = read(lines, phrases=True, min_count=2)
+    with mock.patch.object(phrases, "BLOCK", block):
+        corpus = read(lines, phrases=True, min_count=2, threads=3)
     assert {"new_york", "hong_kong"} <= set(corpus.words)
     assert decode(corpus) == [[t for t in corpus.tokenizer(line) if "rare" not in t] for line in lines]
     assert Counter(t for text in decode(corpus) for t in text) == dict(
