@@ -6,7 +6,7 @@ Their cells become JSON values, so they follow the same rules as JSON Lines.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,12 +15,19 @@ import numpy as np
 from wordwell.models.errors import InputError
 from wordwell.models.text.listing import is_missing
 from wordwell.trainers.inputs.delimited import Row
-from wordwell.trainers.inputs.records import HEAD_ROWS, Table, column_names, empty_table
+from wordwell.trainers.inputs.records import (
+    BATCH_ROWS,
+    HEAD_ROWS,
+    Batch,
+    Table,
+    as_records,
+    column_names,
+    empty_table,
+)
 
 Batches: TypeAlias = Callable[[list[int], int], Iterable[list[list[Any]]]]
 """Given the positions of some columns and a number of rows, those columns' values, so many rows at a time."""
 
-BATCH_ROWS = 8192
 IN_MEMORY = "The data"
 """What messages call a table that is no file."""
 
@@ -122,17 +129,23 @@ def _frame_table(native: Any) -> Table:
 def _from_batches(name: str, header: Sequence[Any], batches: Batches) -> Table:
     columns = column_names(list(map(str, header)))
 
-    def rows(wanted: Sequence[str], size: int = BATCH_ROWS) -> Iterator[Row]:
-        numbers = count(1)
+    def batches_of(wanted: Sequence[str], size: int = BATCH_ROWS) -> Iterator[Batch]:
+        first = 1
         for batch in batches(list(map(columns.index, wanted)), size):
-            plain = [cells if set(map(type, cells)) <= _PLAIN else map(json_value, cells) for cells in batch]
-            for cells in zip(*plain, strict=True):
-                yield next(numbers), [dict(zip(wanted, cells, strict=True))]
+            plain = [
+                cells if set(map(type, cells)) <= _PLAIN else [*map(json_value, cells)] for cells in batch
+            ]
+            count = len(plain[0]) if plain else 0
+            yield range(first, first := first + count), dict(zip(wanted, plain, strict=True))
+
+    def rows(wanted: Sequence[str], size: int = BATCH_ROWS) -> Iterator[Row]:
+        records = chain.from_iterable(map(as_records, batches_of(wanted, size)))
+        return ((number, [record]) for number, record in records)
 
     if not (head := list(islice(rows(columns, HEAD_ROWS), HEAD_ROWS))):
         raise empty_table(name)
     rest, has_header = islice(rows(columns), len(head), None), not all(map(str.isdecimal, columns))
-    return Table(name, "json", columns, head[0], head, rest, has_header=has_header, rows_of=rows)
+    return Table(name, "json", columns, head[0], head, rest, has_header=has_header, batches_of=batches_of)
 
 
 def _record_rows(records: Iterable[Any]) -> Iterator[Row]:

@@ -27,7 +27,7 @@ from wordwell.trainers.inputs.labels.cells import Cell, Labels, composed, read_l
 from wordwell.trainers.inputs.labels.flags import read_label_columns
 from wordwell.trainers.inputs.labels.lines import LineSplitter, has_label_lines
 from wordwell.trainers.inputs.names import LABEL_NAMES, TEXT_NAMES, name_key
-from wordwell.trainers.inputs.records import Table, as_text
+from wordwell.trainers.inputs.records import Batch, Table, as_records, as_text
 from wordwell.trainers.inputs.tables import OpenedFile, open_source
 from wordwell.trainers.progress import log
 
@@ -159,28 +159,38 @@ def _from_table(table: Table, layout: Layout) -> Iterator[Example]:
     is_alike = header.issuperset(map(name_key, layout.trained_columns))
     given = layout.label_columns or (layout.trained_columns if is_alike else ())
     chosen, names = choose_columns(table, layout.text_columns or (), given, known)
-    rows, texts = [], []
+    rows, texts = list[int](), list[str]()
     columns: dict[str, list[Cell]] = {name: [] for name in names}
     shared: dict[Cell, Cell] = {}
     has_examples = _lists_examples(table, chosen, names)
-    for row, record in table.records(chosen, only=[*chosen, *names]):
-        text = joined_text(table, row, record, chosen)
-        if not text.strip() and not any(str(cell or "").strip() for cell in record.values()):
-            continue
-        for example in record[chosen[0]] if has_examples and isinstance(record[chosen[0]], list) else [text]:
-            rows.append(row)
-            texts.append(example if example is text else as_text(example, table.name, row, chosen[0]))
-            for name, cells in columns.items():
-                cell = (
-                    value.strip()
-                    if isinstance(value := record[name], str)
-                    else _json_cell(table, row, name, value)
-                )
-                cells.append(shared.setdefault(cell, cell))
+    for batch in table.batches(chosen, names):
+        numbers, cells = batch = _one_example_a_row(table, batch, chosen[0]) if has_examples else batch
+        rows += numbers
+        if len(chosen) == 1 and set(map(type, cells[chosen[0]])) == {str}:
+            texts += cells[chosen[0]]
+        else:
+            texts += [joined_text(table, row, record, chosen) for row, record in as_records(batch)]
+        for name, column in columns.items():
+            read = [
+                value.strip() if isinstance(value, str) else _json_cell(table, row, name, value)
+                for row, value in zip(numbers, cells[name], strict=True)
+            ]
+            column += map(shared.setdefault, read, read)
     if len(columns) > 1:
         return zip(rows, texts, read_label_columns(table.name, rows, columns, separator, known), strict=True)
     _refuse_group_labels(table.name, columns[names[0]])
     return zip(rows, texts, read_labels(table.name, columns[names[0]], separator, known), strict=True)
+
+
+def _one_example_a_row(table: Table, batch: Batch, text: str) -> Batch:
+    """A row whose `text` is a list is repeated for each of its items."""
+    numbers, columns = [], {name: list[Any]() for name in batch[1]}
+    for row, record in as_records(batch):
+        for example in record[text] if isinstance(record[text], list) else [record[text]]:
+            numbers.append(row)
+            for name, cells in columns.items():
+                cells.append(as_text(example, table.name, row, text) if name == text else record[name])
+    return numbers, columns
 
 
 def _json_cell(table: Table, row: int, column: str, value: Any) -> Cell:

@@ -16,6 +16,10 @@ from wordwell.trainers.progress import log
 Record: TypeAlias = tuple[int, dict[str, Any]]
 """A row's number in its file, and its cells by column."""
 
+Batch: TypeAlias = tuple[Sequence[int], dict[str, list[Any]]]
+"""The numbers of some rows, and their cells by column."""
+
+BATCH_ROWS = 8192
 HEAD_ROWS = 200
 """The first rows, by which a table's form and columns are told."""
 
@@ -35,8 +39,8 @@ class Table:
     above: list[Row] = field(default_factory=list)
     """The rows before `first`, such as a title."""
     has_header: bool = True
-    rows_of: Callable[[Sequence[str]], Iterator[Row]] | None = None
-    """Every row with only the given columns, where the others can be left unread."""
+    batches_of: Callable[[Sequence[str]], Iterator[Batch]] | None = None
+    """Every row with only the given columns, where the table is kept by columns."""
 
     @classmethod
     def of_records(cls, name: str, rows: Iterator[Row]) -> "Table":
@@ -95,8 +99,8 @@ class Table:
 
         A row that is too wide is an error, except in label<TAB>text, where the column of `texts` may hold tabs.
         """
-        if self.rows_of:
-            yield from ((number, record) for number, (record,) in self.rows_of(only or self.columns))
+        if self.batches_of:
+            yield from chain.from_iterable(map(as_records, self.batches_of(only or self.columns)))
             return
         if self.kind == "json":
             empty = dict.fromkeys(self.columns)
@@ -120,6 +124,17 @@ class Table:
                 record = blank.copy()
                 record.update(zip(order, cells, strict=False))
                 yield number, record
+
+    def batches(self, texts: Sequence[str], others: Sequence[str]) -> Iterator[Batch]:
+        """As `records`, by columns, and without the rows that are blank."""
+        names = [*texts, *others]
+        if self.batches_of:
+            for batch in self.batches_of(names):
+                yield batch if all_written(batch[1][names[0]]) else _filled_rows(as_records(batch), names)
+            return
+        records = self.records(texts)
+        for first in records:
+            yield _filled_rows(chain([first], islice(records, BATCH_ROWS)), names)
 
     def _header_again(self, number: int, cells: list[str]) -> list[str] | None:
         """The order of the columns from here on, if this row is the header of a file that was joined on."""
@@ -149,6 +164,30 @@ class Table:
             f"{self.name}, row {number}: there are {len(cells)} cells but {width} columns. "
             "Put double quotes around a text that holds the separator."
         )
+
+
+def as_records(batch: Batch) -> Iterator[Record]:
+    numbers, columns = batch
+    rows = zip(*columns.values(), strict=True)
+    return zip(numbers, (dict(zip(columns, cells, strict=True)) for cells in rows), strict=True)
+
+
+def all_written(cells: list[Any]) -> bool:
+    """Whether each is a string that is not blank."""
+    return set(map(type, cells)) == {str} and all(cells) and not any(map(str.isspace, cells))
+
+
+def _filled_rows(records: Iterator[Record], names: Sequence[str]) -> Batch:
+    numbers, columns = [], {name: list[Any]() for name in names}
+    first, filling = names[0], columns.items()
+    for number, record in records:
+        cell = record[first]
+        is_written = cell.strip() if isinstance(cell, str) else cell is not None and cell != []
+        if is_written or any(str(other or "").strip() for other in record.values()):
+            numbers.append(number)
+            for name, cells in filling:
+                cells.append(record[name])
+    return numbers, columns
 
 
 def empty_table(name: str) -> InputError:
