@@ -21,6 +21,7 @@ from benchmarks.teams import item_peers as peers
 from tests import planted
 
 BASKETS, EPOCHS, SYNONYM_WORDS = 100_000, 10, 5000
+LOADING_SECONDS = 3
 COLUMNS = {"text_column": "item", "group_column": "session", "order_column": "time"}
 
 
@@ -83,7 +84,11 @@ def queries(folder, words):
         for title, route, asked in requests(words):
             own = [("POST", f"/v1/models/new/{route}", as_json(ours(route, each))) for each in asked]
             other = [("POST", "/recommend", as_json(each)) for each in asked]
-            show(f"HTTP: {title}", *side_by_side((client(our_url), own), (client(their_url), other)))
+            sides = (client(our_url), own), (client(their_url), other)
+            # A new server interprets a kernel until Numba has loaded it, which takes about a second.
+            show(f"HTTP: {title}, at first", *side_by_side(*sides))
+            time.sleep(LOADING_SECONDS)
+            show(f"HTTP: {title}", *side_by_side(*sides))
     (folder / "stock").write_text("\n".join(words[::10]), "utf-8")
     command(
         "analogy among 5,000",
