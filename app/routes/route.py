@@ -105,13 +105,17 @@ class ModelRoute(APIRoute):
     def _answer(self, model: Model, request: BaseModel) -> bytes:
         answer = self._operation.answer(model, **vars(request))
         answer = answer if isinstance(answer, dict) else {"results": answer}
-        if "results" in answer:
-            answer["results"] = list(map(_written, _drained(answer["results"])))
-        return orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+        return _joined(answer) if "results" in answer else _json(answer)
 
 
-def _written(result: Any) -> orjson.Fragment:
-    return orjson.Fragment(orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY))
+_json = partial(orjson.dumps, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _joined(answer: dict[str, Any]) -> bytes:
+    """Results are written one by one. A large `join` lets go of the interpreter lock, which orjson would hold."""
+    parts = [part for result in _drained(answer.pop("results")) for part in (b",", _json(result))]
+    end = b"]," + _json(answer)[1:] if answer else b"]}"
+    return b"".join([b'{"results":[', *parts[1:], end])
 
 
 def _drained(results: list[Any] | Iterator[Any]) -> Iterator[Any]:

@@ -1,7 +1,7 @@
 """A worker under the worst that its limits permit: python -m benchmarks.limits [PART_OF_A_NAME ...]
 
-It serves the starters on 127.0.0.1, and exits with 1 if time grows out of proportion, /healthz is slow, or
-memory passes the bound in docs/api.md.
+It serves the starters and a collection on 127.0.0.1, and exits with 1 if time grows out of proportion, /healthz is
+slow, or memory passes the bound in docs/api.md.
 """
 
 import http.client
@@ -100,10 +100,11 @@ class Worker:
 
 
 @contextmanager
-def serving():
+def serving(collection):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         log = Path(folder, "log")
-        command = [*WORDWELL, "serve", "--port", "0", "--no-access-log"]
+        collection.save(served := Path(folder, "documents"))
+        command = [*WORDWELL, "serve", served, "--starter", "--port", "0", "--no-access-log"]
         process = psutil.Popen(command, stderr=stack.enter_context(log.open("w")), stdout=subprocess.DEVNULL)
         stack.callback(process.wait)
         stack.callback(process.terminate)
@@ -164,6 +165,7 @@ def crowds(worker, cases):
             ("unknown fields", 30),
             ("tokenize: most work", 30),
             ("neighbors: most results", 5),
+            ("search: most results", 5),
         ]:
             statuses = rush(port, named[name].request(1), count)
             worker.report(
@@ -176,8 +178,8 @@ def crowds(worker, cases):
 def main(wanted):
     _, files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(files, 20_000), files))
-    cases = worst_inputs.cases()
-    with serving() as worker:
+    cases = worst_inputs.cases(collection := worst_inputs.collection())
+    with serving(collection) as worker:
         print(f"Idle: {worker.idle_mb:.0f} MB\n{'':38}{'A tenth    At the limit':30} /healthz    Memory")
         for case in cases:
             if not wanted or any(part in case.name for part in wanted):

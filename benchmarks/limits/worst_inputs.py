@@ -3,13 +3,14 @@
 import json
 import random
 import string
+from bisect import bisect
 from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 import wordwell
 from wordwell.app.http import bodies, protocol
-from wordwell.app.routes import requests
+from wordwell.app.routes import documents, requests
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH
 
 HANGUL = [chr(code) for code in range(0xAC00, 0xD7A4)]
@@ -17,6 +18,8 @@ KNOWN = wordwell.load("en").words.take(range(20_000))
 BODY = 16 * 2**20
 WORK = 9_500_000
 """Characters of text just within the default limit on work."""
+SECONDS = 9.9
+DOCUMENTS, FIELDS = 10_000, [f"f{at}" for at in range(documents.MAX_FILTERS)]
 
 
 class Case(NamedTuple):
@@ -51,6 +54,7 @@ TEXT_ROUTES = {
     "classify": lambda texts: post("intents/classify", texts=texts),
     "explain": lambda texts: post("intents/classify", texts=texts, explain=True),
     "features": lambda texts: post("intents/features", texts=texts),
+    "search": lambda texts: post("documents/search", queries=texts),
 }
 
 
@@ -86,10 +90,12 @@ def text_cases():
         ("classify", "unknown words", WORK * 0.85),
         ("explain", "emoji", WORK * 0.85 / 5),
         ("features", "known words", WORK / 5),
+        ("search", "unknown words", WORK / 2),
+        ("search", "Hangul", WORK / 2),
     ]:
         ask, text = TEXT_ROUTES[route], TEXTS[kind]
         yield Case(
-            f"{route}: most work",
+            f"{route}: most work" + f", {kind}" * (route == "search"),
             lambda s, a=ask, t=text, n=total: a([t(part(n / 10, s), seed) for seed in range(10)]),
         )
 
@@ -138,6 +144,46 @@ def word_cases():
         yield Case(f"{route}: typos", lambda s, r=route: post(f"en/{r}", words=typos(s)))
 
 
+def collection():
+    """The longest documents that are one passage, with as many fields as a filter may name, and one of 5 MB."""
+    rng = random.Random(0)
+    texts = [TEXTS["known words"](2900 if at else 5_000_000, at) for at in range(DOCUMENTS)]
+    rows = ({"text": text} | {name: rng.randrange(2000) for name in FIELDS} for text in texts)
+    return wordwell.index(rows, vectors="en")
+
+
+def document_cases(model):
+    def searches(name, texts, k=10, where=None, exact=False):
+        """As many of `texts` as the limits on a batch and on work allow."""
+        sizes = range(1, requests.MAX_BATCH + 1)
+        most = bisect(sizes, SECONDS, key=lambda size: model.search_cost(texts[:size], k, where, exact))
+        fields = {"k": k, "where": where, "exact": exact}
+        return Case(
+            f"search: {name}", lambda s: post("documents/search", queries=texts[: part(most, s)], **fields)
+        )
+
+    def filters(share, spelt):
+        values = list(map(spelt, range(part(documents.MAX_VALUES, share))))
+        return post("documents/search", queries=KNOWN[:1], where=dict.fromkeys(FIELDS, values))
+
+    def phrases(words, size):
+        return [" ".join(random.Random(seed).choices(words, k=size)) for seed in range(requests.MAX_BATCH)]
+
+    k, long_words = requests.MAX_K, [word for word in KNOWN if word.isalpha() and len(word) > 7]
+    yield searches("most results", KNOWN, k)
+    yield searches("most queries", phrases(KNOWN, 6))
+    yield searches("most terms", phrases(KNOWN, 300))
+    yield searches("typos", phrases([f"{word[:3]}q{word[3:]}q" for word in long_words], 16))
+    yield searches("exact", phrases(KNOWN, 6), exact=True)
+    yield searches("filtered", phrases(KNOWN, 6), where={FIELDS[0]: list(range(300))})
+    yield Case("search: most filters", lambda s: filters(s, int))
+    yield Case("search: long filters", lambda s: filters(s, lambda value: f"{value}" + "\u0301\u0316" * 35))
+    yield Case("similar", lambda s: get("documents/similar", id=1, k=part(k, s)))
+    yield Case("document", lambda s: get("documents/document", id=1))
+    yield Case("documents", lambda s: get("documents/documents", k=part(k, s)))
+    yield Case("fields", lambda s: get("documents/fields", k=part(k, s)))
+
+
 def malformed_cases():
     """Within the limits on parsing, and refused afterwards."""
     strings, values = bodies.MAX_STRINGS - 10, bodies.MAX_VALUES - 10
@@ -158,5 +204,6 @@ def malformed_cases():
     yield Case("a long header", lambda s: get("en/words", f"A: {'a' * part(protocol.MAX_HEAD - 99, s)}\r\n"))
 
 
-def cases():
-    return [*word_cases(), *malformed_cases(), *text_cases()]
+def cases(model):
+    """`model` is the `collection` that is served."""
+    return [*word_cases(), *document_cases(model), *malformed_cases(), *text_cases()]

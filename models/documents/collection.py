@@ -32,6 +32,8 @@ SIMILAR_PASSAGES = 16
 """A long document is compared by this many of its passages, evenly spaced."""
 SIMILAR_TERMS = 64
 SIMILAR_VECTOR_WEIGHT = 0.4
+LISTED_BYTE = 5e-8
+"""Seconds for a byte of a hit. It takes less; the rest keeps the largest answer within a worker's memory."""
 
 
 class Hit(NamedTuple):
@@ -180,7 +182,7 @@ class Collection(Model):
 
     def warm(self) -> None:
         super().warm()
-        self.fields.most_bytes(1)
+        self.listing_cost(1)
         self.search(self.passages.take(slice(1))[0][:100] + " wramed", 1)
         for meanings in self.meanings.values():
             meanings.search.warm()
@@ -200,8 +202,8 @@ class Collection(Model):
 
     def listing_cost(self, k: int) -> float:
         """Of putting `k` passages in an answer, with their documents' fields."""
-        k, longest = min(k, len(self)), min(LONGEST, self.passages.text.size)
-        return k * (costs.RESULT + longest * 1e-8) + self.fields.most_bytes(k) * 1e-8
+        k = min(k, len(self))
+        return k * costs.RESULT + (k * self.passages.longest + self.fields.most_bytes(k)) * LISTED_BYTE
 
     def document_cost(self, document_id: str) -> float:
         [(start, stop)] = self.passages.document_spans(np.array([self._number(document_id)])).tolist()

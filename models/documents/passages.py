@@ -35,6 +35,11 @@ class Passages:
     def owners(self) -> Ints:
         return owners(self.firsts)
 
+    @cached_property
+    def longest(self) -> int:
+        """In bytes."""
+        return int(np.diff(self.spans).max())
+
     def take(self, passages: slice | Ints) -> list[str]:
         return self._strings(self.spans[passages])
 

@@ -1,10 +1,18 @@
 """A collection over HTTP."""
 
+import gc
+from itertools import islice
+
+import orjson
 import pytest
 
 from tests.app.server import error_of, random_model, serving
 from tests.command import wait_for
 from tests.documents import TICKETS, ticket_vectors
+from wordwell.app.routes import documents
+from wordwell.app.routes.vectors import searches
+from wordwell.models.documents.collection import Hit
+from wordwell.models.vectors.questions.candidates import Neighbor
 from wordwell.trainers.documents.indexing import index
 
 SEARCH, SIMILAR = "/v1/models/tickets/search", "/v1/models/tickets/similar"
@@ -108,3 +116,23 @@ def test_only_values_that_suit_a_filter_are_suggested_commonest_first():
 
     assert collection.fields.commonest(2) == {"team": ["a", "c"], "body": [], "tags": []}
     assert index(["late"], vectors="none").fields.commonest(2) == {}
+
+
+def test_the_work_limit_bounds_the_size_of_an_answer():
+    """At the default of ten seconds, to 200 MB."""
+    long = index(
+        [{"text": f"refund {n} " + "word " * 550, "note": "x" * 900} for n in range(20)], vectors="none"
+    )
+    size = len(orjson.dumps(list(documents.search(long, ["refund"], 20))))
+    assert size > 20 * 3600 and 10 * size / long.search_cost(["refund"], 20, None, False) < 200e6
+
+
+def test_many_results_are_never_alive_at_once(collection):
+    """A full garbage collection would visit them all, and hold up every other request meanwhile."""
+    search = dict.fromkeys(["max_rank", "among", "exclude"]) | {"exact": False, "skip_unknown": False}
+    words = searches.neighbors_of_each(random_model(), ["w1"] * 100, k=3, subwords=True, **search)["results"]
+    for results, kind in (words, Neighbor), (documents.search(collection, ["refund"] * 100, 3), Hit):
+        before = sum(type(each) is kind for each in gc.get_objects())
+        assert len(list(islice(results, 50))) == 50
+        assert sum(type(each) is kind for each in gc.get_objects()) - before <= 3
+        assert len(list(results)) == 50
