@@ -2,10 +2,13 @@
 
 import csv
 import json
+import os
+import subprocess
 
 import pytest
 
-from tests.command import refuse, succeed
+import wordwell
+from tests.command import WORDWELL, refuse, succeed
 from tests.documents import TICKETS
 
 
@@ -49,3 +52,13 @@ def test_evaluate(tickets, tmp_path):
 def test_the_wrong_kind_is_named(tickets):
     assert "a documents model" in refuse("neighbors", tickets, "refund")
     assert "a vectors model" in refuse("search", "en", "refund")
+
+
+def test_one_query_does_not_wait_for_numba(tmp_path):
+    """Scoring all of these is a little more than a program that may ask again would interpret."""
+    wordwell.index([f"refund number {n}" for n in range(5000)], vectors="en").save(tmp_path / "many")
+    command = [*WORDWELL, "search", tmp_path / "many", "late refund", "--exact"]
+    ran = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    assert "refund number" in ran.stdout and "numpy" in ran.stderr and "numba" not in ran.stderr

@@ -74,7 +74,7 @@ def search(
     text, wanted = " ".join(query), _filter(where or [])
     if (typed := " ".join([text, *(where or [])])) != typed.encode(errors="replace").decode():
         raise InputError(f"{typed!a} is not valid UTF-8. Set your terminal's encoding to UTF-8.")
-    results = list(documents.search(_load(collection), [text], k, mode, wanted, exact))
+    results = list(documents.search(_for_one_query(collection), [text], k, mode, wanted, exact))
     print_json({"results": results}) if as_json else _show(results[0]["hits"], text)
 
 
@@ -88,7 +88,7 @@ def similar(
     """List the documents that are most like one."""
     from wordwell.app.routes import documents
 
-    answer = documents.similar(_load(collection), document, k)
+    answer = documents.similar(_for_one_query(collection), document, k)
     print_json(answer) if as_json else _show(answer["hits"], "")
 
 
@@ -170,6 +170,14 @@ def _excerpt(passage: str, query: str) -> str:
     start = max(range(0, max(1, len(line) - SHOWN_CHARACTERS // 2), SHOWN_CHARACTERS // 4), key=matched)
     stop = start + SHOWN_CHARACTERS
     return "…" * (start > 0) + line[start:stop] + "…" * (stop < len(line))
+
+
+def _for_one_query(collection: str) -> "Collection":
+    """No later query would repay loading Numba, so kernels are interpreted for up to as long as that takes."""
+    from wordwell.models.kernels import jit
+
+    jit.interpreter_budget *= 5
+    return _load(collection)
 
 
 def _load(collection: str) -> "Collection":
