@@ -1,6 +1,7 @@
 """How often a classifier labels nonsense, and how often it labels real texts with slips in them.
 
 python -m benchmarks.nonsense [intents trec 20ng nsmc]    `intents` is the starter; the others are trained
+python -m benchmarks.nonsense trec --vectors MODEL        from the labels' names, so that the vectors alone decide
 """
 
 import argparse
@@ -54,13 +55,19 @@ def misspelt(text, rng):
     return " ".join(slip(word) if len(word) > 3 else word for word in text.split())
 
 
+def classifiers(name, vectors):
+    if vectors:
+        return [(name, wordwell.train_classifier(labels=["good", "bad"], vectors=vectors))]
+    whole = wordwell.load(name) if name == "intents" else wordwell.train_classifier(*read(name, "train"))
+    return [(name, whole), (f"{name}, compressed", wordwell.compress(whole))]
+
+
 def report(name, options):
     source, rng = "clinc150" if name == "intents" else name, random.Random(options.seed)
-    whole = wordwell.load(name) if name == "intents" else wordwell.train_classifier(*read(source, "train"))
     tests = read(source, "test")[0]
     kinds = {kind: nonsense(word, rng, options.texts) for kind, word in WORDS.items()}
     kinds |= {"test texts": tests, "misspelt": [misspelt(text, rng) for text in tests[: options.texts]]}
-    for title, model in (name, whole), (f"{name}, compressed", wordwell.compress(whole)):
+    for title, model in classifiers(name, options.vectors):
         shares = (sum(bool(r.label) for r in model.classify(own, 1)) / len(own) for own in kinds.values())
         print(f"| {title} |", " | ".join(f"{100 * share:.1f}" for share in shares), "|", flush=True)
 
@@ -69,6 +76,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="*", default=["intents", "trec", "20ng", "nsmc"])
     parser.add_argument("--texts", type=int, default=2000, help="Of each kind.")
+    parser.add_argument("--vectors")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     print("| Labelled, % |", " | ".join([*WORDS, "test texts", "misspelt"]), "|")
