@@ -31,9 +31,11 @@ def test_the_readme_works_as_written(tmp_path, monkeypatch):
         "text,label\n"
         + "".join(f"my card was charged {n},billing\nthe app crashed {n},bug\n" for n in range(9))
     )
-    *commands, serve = [shlex.split(line)[1:] for line in re.findall(r"^wordwell .*", README, re.MULTILINE)]
+    *commands, serve = [
+        shlex.split(line, comments=True)[1:] for line in re.findall(r"^wordwell .*", README, re.MULTILINE)
+    ]
     for arguments in commands:
-        if "--teacher" not in arguments:  # That needs torch, so scripts/check_distill.sh runs it.
+        if "trained/distilled" not in arguments:  # That needs torch, so scripts/check_distill.sh runs it.
             succeed(*arguments)
     exec(python_of(README))
     route, body, shown = re.search(r"\$ curl 127.0.0.1:8000(\S+) -d '(.*)'\n(.*)", README).groups()

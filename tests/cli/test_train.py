@@ -33,6 +33,7 @@ def test_standard_input_trains_under_any_locale_and_prints_the_chosen_settings(t
         "train", "fasttext", "-", "--out", tmp_path / "m", input=LECTURE + "나는 NLP", env=ascii_locale
     )
     assert "--min-count 1 --dim 8" in result.stderr and not result.stdout
+    assert "wordwell train distill" in result.stderr
     assert "나는" in wordwell.load(tmp_path / "m")
 
 

@@ -12,10 +12,12 @@ from wordwell.cli.options import CorpusArgument, with_settings
 from wordwell.models.errors import InputError
 from wordwell.trainers.classify.settings import ClassifierSettings
 from wordwell.trainers.distill.settings import TEACHER, DistillSettings
+from wordwell.trainers.progress import log
 from wordwell.trainers.settings import METHODS, VectorSettings
 
 commands = typer.Typer(help="Train word vectors or a classifier.", no_args_is_help=True)
 
+FEW_TOKENS = 1_000_000
 LABELLED_FORMS = "CSV, TSV, JSON, .xlsx, Parquet, __label__ lines, a folder for each class, or -."
 
 
@@ -35,7 +37,12 @@ def _add(settings: type[VectorSettings]) -> None:
     @commands.command(settings.method, help=f"{settings.__doc__} Settings left out are scaled to the corpus.")
     @with_settings(settings, "The model")
     def train(corpus: CorpusArgument, out: OutOption, **options: Any) -> None:
-        getattr(wordwell, f"train_{settings.method}")(corpus, out=out, **options)
+        model = getattr(wordwell, f"train_{settings.method}")(corpus, out=out, **options)
+        is_fresh_text = model.tokenizer.kind in ("words", "kiwi") and not options.get("start_from")
+        if is_fresh_text and model.training["corpus"]["tokens"] < FEW_TOKENS:
+            log.info(
+                "This is little text to learn meanings from. `wordwell train distill` does far better with so little."
+            )
 
 
 for method in reversed(METHODS.values()):  # So that fastText, the usual choice, comes first.
