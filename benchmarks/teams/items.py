@@ -86,7 +86,7 @@ def queries(folder, words):
             other = [("POST", "/recommend", as_json(each)) for each in asked]
             sides = (client(our_url), own), (client(their_url), other)
             # A new server interprets a kernel until Numba has loaded it, which takes about a second.
-            show(f"HTTP: {title}, at first", *side_by_side(*sides))
+            side_by_side(*sides)
             time.sleep(LOADING_SECONDS)
             show(f"HTTP: {title}", *side_by_side(*sides))
     (folder / "stock").write_text("\n".join(words[::10]), "utf-8")

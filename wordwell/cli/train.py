@@ -41,7 +41,7 @@ def _add(settings: type[VectorSettings]) -> None:
         is_fresh_text = model.tokenizer.kind in ("words", "kiwi") and not options.get("start_from")
         if is_fresh_text and model.training["corpus"]["tokens"] < FEW_TOKENS:
             log.info(
-                "This is little text to learn meanings from. `wordwell train distill` does far better with so little."
+                "This is little text to learn meanings from. With so little, try `wordwell train distill`."
             )
 
 
