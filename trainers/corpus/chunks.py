@@ -32,7 +32,7 @@ ODD, BETWEEN, HANJA = range(3)
 the one in don't, 3.14 or 1,000; it is a Chinese character, which is a plain letter in Korean such as 학교(學校)."""
 _COMMON = (
     range(0x21, 0x7F),
-    range(0xA1, 0x180),
+    range(0xA1, 0x2B0),
     range(0x386, 0x460),
     range(0x2010, 0x2028),
     range(0x3008, 0x3012),

@@ -12,6 +12,7 @@ import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
 from wordwell.models.errors import InputError
+from wordwell.models.ragged import changes
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH
 from wordwell.trainers.corpus.kernels import PADDING, STRING_END
 from wordwell.trainers.corpus.numbering import STRING_MARK, packed, take_strings, unpacked
@@ -46,21 +47,28 @@ class Tally:
         return type(self)(*take_strings(self.text, self.starts, chosen), self.counts[chosen])
 
     def order(self, scores: Ints) -> Ints:
-        """By falling score, and then by spelling. Only ties in the first eight bytes are compared as strings."""
-        padded = np.append(self.text, np.zeros(PADDING, np.uint8))
-        heads = np.ndarray(self.text.size + 1, ">u8", padded, strides=(1,))[self.starts[:-1]].astype(
-            np.uint64
-        )
-        beyond = (64 - 8 * (np.diff(self.starts) - 1).clip(max=8)).astype(np.uint64)
-        heads = heads >> beyond << beyond
-        order = heads.argsort()
-        order = order[np.argsort(-scores[order], kind="stable")]
-        is_like_next = (np.diff(scores[order]) == 0) & (np.diff(heads[order]) == 0)
-        is_tied = (np.append(is_like_next, False) | np.append(False, is_like_next))[: order.size]
+        """By falling score, and then by spelling. Only ties in the first 16 bytes are compared as strings."""
+        padded, sizes = np.append(self.text, np.zeros(2 * PADDING, np.uint8)), np.diff(self.starts) - 1
+        words = np.ndarray(padded.size - 7, ">u8", padded, strides=(1,))
+        order, is_tied = np.arange(scores.size), np.ones(scores.size, bool)
+        runs = np.unique(-scores).searchsorted(-scores)  # The same for tokens that are not yet told apart.
+        for skipped in (0, 8):
+            tied = order[is_tied]
+            beyond = (64 - 8 * (sizes[tied] - skipped).clip(0, 8)).astype(np.uint64)
+            heads = words[self.starts[tied] + skipped] >> beyond << beyond
+            new = _grouped(heads.argsort(), runs)
+            order[is_tied], runs, heads = tied[new], runs[new], heads[new]
+            is_first = changes(runs) | changes(heads)
+            is_tied[is_tied.copy()] = still = ~(is_first & np.roll(is_first, -1))
+            runs = is_first.cumsum()[still]
         tokens = self.take(tied := order[is_tied]).tokens()
-        tied = tied[sorted(range(tied.size), key=tokens.__getitem__)]
-        order[is_tied] = tied[np.argsort(-scores[tied], kind="stable")]
+        order[is_tied] = tied[_grouped(np.array(sorted(range(tied.size), key=tokens.__getitem__), np.int64), runs)]
         return order
+
+
+def _grouped(order: Ints, runs: Ints) -> Ints:
+    """`order` sorted stably by `runs[order]`."""
+    return order[np.sort(runs[order] << 32 | np.arange(order.size)) & 0xFFFFFFFF]
 
 
 def choose_words(
