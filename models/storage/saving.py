@@ -10,7 +10,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from wordwell.models.arrays import Tree, arrays_in, blocks
 from wordwell.models.errors import OutputError
 from wordwell.models.parallel import thread_count
 from wordwell.models.storage.folder import ARRAY_KEY, DATA_FILE, FORMAT, MANIFEST, SEAL, SINCE, seal_of
+from wordwell.models.storage.syncing import sync_file, sync_folder
 
 LOCK = ".wordwell.lock"
 PARTIAL = ".wordwell.partial"
@@ -105,13 +106,10 @@ def _version_needed(part: Tree) -> int:
 def _replace(path: Path, tree: Tree) -> None:
     keep = {entry.name for entry in path.iterdir()}
     files: dict[str, Any] = {}
-    written: dict[int, str] = {}
     manifest = None
-    hashers = ThreadPoolExecutor(thread_count(), "wordwell-hash")  # They work while this thread writes.
     try:
-        distinct = {id(array): array for array in arrays_in(tree)}
-        hashes = {key: hashers.submit(_hash_of, array) for key, array in distinct.items()}
-        body = {key: _write_arrays(path, key, value, files, written, hashes) for key, value in tree.items()}
+        names = _write_arrays(path, tree, files)
+        body = {key: _with_references(value, names) for key, value in tree.items()}
         head = {"format": FORMAT, "format_version": _version_needed(tree)}
         body["files"] = files
         if (
@@ -119,48 +117,71 @@ def _replace(path: Path, tree: Tree) -> None:
         ):  # A tree that was read from a folder is copied as it is, to keep its version.
             body = {SEAL: seal_of(head | body)} | body
         manifest = json.dumps(head | body, indent=1, allow_nan=False).encode()
-        _write_partial(path, [manifest])
-        _sync_folder(path)
+        _write_partial(path / PARTIAL, [manifest])
+        sync_file(path / PARTIAL)
+        sync_folder(path)
         (path / PARTIAL).replace(path / MANIFEST)
-        _sync_folder(path)
+        sync_folder(path)
     finally:
-        hashers.shutdown(wait=False, cancel_futures=True)
         # Asking the disk, since Ctrl-C can arrive between the replacement and any note of it.
         if (path / MANIFEST).exists() and (path / MANIFEST).read_bytes() == manifest:
             keep = set(files)
         for entry in list(path.iterdir()):
-            if entry.name == PARTIAL or (DATA_FILE.fullmatch(entry.name) and entry.name not in keep):
+            if entry.name.startswith(PARTIAL) or (DATA_FILE.fullmatch(entry.name) and entry.name not in keep):
                 with suppress(OSError):  # Windows keeps mapped files; the next save removes them.
                     entry.unlink()
 
 
-def _write_arrays(
-    path: Path,
-    name: str,
-    node: Any,
-    files: dict[str, Any],
-    written: dict[int, str],
-    hashes: dict[int, Future[str]],
-) -> Any:
-    """Write each array under `node`, enter it in `files`, and return `node` with references instead.
+def _write_arrays(path: Path, tree: Tree, files: dict[str, Any]) -> dict[int, str]:
+    """Write each array and enter it in `files`. Returns its file by its `id`: one in two places is stored once.
 
-    `written` has the file of each array so far, by its `id`, so that one in two places is stored once.
+    While this thread writes, others hash and wait for the disk.
     """
+    arrays: dict[int, tuple[str, NDArray[Any]]] = {}
+    for name, array in _named_arrays(tree):
+        arrays.setdefault(id(array), (name, array))
+    hashers, disk = (
+        ThreadPoolExecutor(thread_count(), "wordwell-hash"),
+        ThreadPoolExecutor(1, "wordwell-sync"),
+    )
+    try:
+        hashes = {key: hashers.submit(_hash_of, array) for key, (_, array) in arrays.items()}
+        drafts, syncs, names = {key: path / f"{PARTIAL}{at}" for at, key in enumerate(arrays)}, {}, {}
+        for key, (name, array) in arrays.items():
+            _write_partial(drafts[key], _npy_parts(array, _finite(name, array)))
+            syncs[key] = disk.submit(sync_file, drafts[key])
+        for key, (name, array) in arrays.items():
+            size, digest = drafts[key].stat().st_size, hashes[key].result()
+            file = names[key] = f"{name}.ww-{digest[:16]}.npy"
+            syncs[key].result()
+            if not _has_hash(
+                path / file, digest
+            ):  # A sound one stays, since Windows cannot replace a mapped file.
+                drafts[key].replace(path / file)
+            files[file] = {
+                "bytes": size,
+                "sha256": digest,
+                "dtype": array.dtype.name,
+                "shape": list(array.shape),
+            }
+        return names
+    finally:
+        for pool in (hashers, disk):
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _named_arrays(tree: Tree, prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    for key, node in tree.items():
+        if isinstance(node, dict):
+            yield from _named_arrays(node, f"{prefix}{key}.")
+        elif isinstance(node, np.ndarray):
+            yield f"{prefix}{key}", node
+
+
+def _with_references(node: Any, names: dict[int, str]) -> Any:
     if isinstance(node, dict):
-        return {
-            key: _write_arrays(path, f"{name}.{key}", value, files, written, hashes)
-            for key, value in node.items()
-        }
-    if not isinstance(node, np.ndarray):
-        return node
-    if id(node) in written:
-        return {ARRAY_KEY: written[id(node)]}
-    size, digest = _write_partial(path, _npy_parts(node, _finite(name, node))), hashes[id(node)].result()
-    file = written[id(node)] = f"{name}.ww-{digest[:16]}.npy"
-    if not _has_hash(path / file, digest):  # A sound one stays, since Windows cannot replace a mapped file.
-        (path / PARTIAL).replace(path / file)
-    files[file] = {"bytes": size, "sha256": digest, "dtype": node.dtype.name, "shape": list(node.shape)}
-    return {ARRAY_KEY: file}
+        return {key: _with_references(value, names) for key, value in node.items()}
+    return {ARRAY_KEY: names[id(node)]} if isinstance(node, np.ndarray) else node
 
 
 def _has_hash(path: Path, digest: str) -> bool:
@@ -197,18 +218,6 @@ def _finite(name: str, array: NDArray[Any]) -> Iterator[NDArray[Any]]:
         yield values
 
 
-def _write_partial(path: Path, parts: Iterable[bytes | memoryview]) -> int:
-    with (path / PARTIAL).open("wb") as file:
+def _write_partial(path: Path, parts: Iterable[bytes | memoryview]) -> None:
+    with path.open("wb") as file:
         file.writelines(parts)
-        file.flush()
-        os.fsync(file.fileno())
-        return file.tell()
-
-
-def _sync_folder(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -1,6 +1,5 @@
 """Writing results to files that appear only once they are whole."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,6 +10,7 @@ from typing import BinaryIO
 from xopen import xopen
 
 from wordwell.models.errors import OutputError
+from wordwell.models.storage.syncing import sync_file
 
 STDOUT = Path("-")
 
@@ -42,13 +42,8 @@ def whole_files(files: Sequence[Path]) -> Iterator[list[BinaryIO]]:
             with ExitStack() as stack:
                 yield [stack.enter_context(xopen(draft, "wb", threads=0)) for draft in drafts]
             for draft in drafts:
-                _sync(draft)
+                sync_file(draft)
             for draft, file in zip(drafts, files, strict=True):
                 draft.replace(file)
     except OSError as error:
         raise OutputError(f"Cannot write {files[0]}: {error.strerror}.") from None
-
-
-def _sync(path: Path) -> None:
-    with path.open("ab") as file:
-        os.fsync(file.fileno())
