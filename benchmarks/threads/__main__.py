@@ -2,8 +2,9 @@
 
 import argparse
 import lzma
-import re
+import os
 import resource
+import subprocess
 import tempfile
 import time
 from functools import partial
@@ -12,10 +13,11 @@ from statistics import median
 from unittest import mock
 
 import numpy as np
+import psutil
 
 import wordwell
 from benchmarks import quality
-from benchmarks.processes import prepared, train, warm
+from benchmarks.processes import WORDWELL, prepared, warm
 from benchmarks.training import SKIPGRAM
 from wordwell.trainers.native.simd import CACHE_LINE
 from wordwell.trainers.settings import CorpusSettings
@@ -37,7 +39,7 @@ CORES = 16
 
 
 def reading(corpus, folder):
-    """The median of three alternating rounds, on the prepared corpus and on the corpora as they come."""
+    """The median of nine alternating rounds, on the prepared corpus and on the corpora as they come."""
     files = [corpus]
     for name in ("en-17m", "ko-8m"):
         files.append(folder / f"{name}-raw.txt")
@@ -46,28 +48,45 @@ def reading(corpus, folder):
     read_corpus(["to load the kernels, café"], CorpusSettings())
     for file in files:
         seconds, checksums = {1: [], 2: []}, set()
-        for threads in (1, 2) * 3:
+        for threads in (1, 2) * 9:
             started = time.perf_counter()
             read = read_corpus(file, CorpusSettings(threads=threads))
             seconds[threads].append(time.perf_counter() - started)
             checksums.add(read.checksum())
+            del read
         assert len(checksums) == 1
         one, two = map(median, seconds.values())
         print(f"Reading {file.name:16}{one:5.2f} s on one thread, {two:5.2f} s on two: {one / two:.2f}x")
 
 
 def alone(corpus, folder):
-    """With a share `s` on one core and the rest on two, processor time is `2 - s` times the wall time."""
+    """The share of the run in which a core is idle, by the system's count and by the process's processor time.
+
+    The second also counts the time that the host or other processes took. Libraries' threads are told not to spin
+    while they wait, and nothing watches the process, since either would pass for work.
+    """
+    assert psutil.cpu_count() == 2, "This part needs an otherwise idle machine of two cores."
     warm(SKIPGRAM, corpus, folder)
-    for threads in (2, 2, 2, 1):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        run = train(f"{SKIPGRAM} --threads {threads}", corpus, folder)
-        busy = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        rate = re.search(r"Trained in .* at (\S+)", run.log)[1]
-        share = f", one core alone for {2 - busy / run.seconds:.1%}" * (threads == 2)
+    method, *settings = SKIPGRAM.split()
+    command = [*WORDWELL, "-q", "train", method, corpus, "--out", folder / "model", "--force", *settings]
+    no_spinning = os.environ | {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "passive"}
+    runs = []
+    for _ in range(5):
+        before = _clocks()
+        subprocess.run(command, env=no_spinning, check=True)
+        seconds, idle, busy, stolen = _clocks() - before
+        runs.append([seconds, idle / seconds, 2 - busy / seconds, stolen / seconds])
+    for title, row in [*zip(range(1, 6), runs, strict=True), ("median", np.median(runs, axis=0))]:
         print(
-            f"Skip-gram, --threads {threads}: {run.seconds:.1f} s, {run.private_mb:.0f} MB, {rate} words/s{share}"
+            "{:6} {:.1f} s, a core idle for {:.1%}; by processor time {:.1%}, with {:.1%} stolen".format(
+                title, *row
+            )
         )
+
+
+def _clocks():
+    machine, children = psutil.cpu_times(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    return np.array([time.perf_counter(), machine.idle + machine.iowait, sum(children[:2]), machine.steal])
 
 
 def lines(corpus, folder):
@@ -129,12 +148,20 @@ def _learner(way, job, settings, network, sampler, copies=2):
 
 
 def many(corpus, folder):
-    """Quality with many threads' private rows. Two real threads take those in turn, so they are just as stale."""
+    """Quality with many threads' private rows. Two real threads take those in turn, so they are just as stale.
+
+    Each line has the mean and the range of four seeds, since one run's Rare Words is off by up to 1.5.
+    """
     read = read_corpus(corpus, CorpusSettings())
     for name, (method, settings) in METHODS.items():
-        for copies in (16, 64):
-            with mock.patch.object(word2vec, "_learner", partial(_learner, HotRows, copies=copies)):
-                print(f"{name}, {copies}", quality.english(method(read, threads=2, **settings)), flush=True)
+        for way, copies in ((Replicas, 2), (HotRows, 16), (HotRows, 64)):
+            with mock.patch.object(word2vec, "_learner", partial(_learner, way, copies=copies)):
+                runs = [
+                    quality.english(method(read, threads=2, seed=seed, **settings)) for seed in range(1, 5)
+                ]
+            scores = {measure: [run[measure] for run in runs] for measure in runs[0]}
+            shown = (f"{measure} {np.mean(of):.1f} ({min(of)}-{max(of)})" for measure, of in scores.items())
+            print(f"{name}, {way.__name__} x {copies}:", *shown, flush=True)
 
 
 def main():

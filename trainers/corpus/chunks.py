@@ -167,7 +167,7 @@ def cut_plain(text: Bytes, starts: Ints, spellings: Ints, tokens: Bytes, is_odd:
         odd, before, hanja, after_korean = stop - at > KEPT_LENGTH, BETWEEN, 0, False
         while at < stop and not odd:
             point, size = _character(text, at)
-            spelt, at = np.int64(spellings[point]), at + size
+            spelt, at = int(np.int64(spellings[point])), at + size
             if spelt == HANJA:
                 spelt, hanja = point, hanja + 1
                 odd = hanja > LONGEST_HANJA or not after_korean

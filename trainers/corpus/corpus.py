@@ -18,6 +18,7 @@ from wordwell.trainers.corpus.segments import Block, Segment, frequent_tokens, r
 from wordwell.trainers.corpus.spool import Parked, Spool
 from wordwell.trainers.corpus.tally import Tally, choose_words
 from wordwell.trainers.corpus.texts import TextStream
+from wordwell.trainers.native.crew import Crew
 from wordwell.trainers.settings import MAX_WINDOW, WHOLE_LINE, CorpusSettings
 
 
@@ -84,7 +85,7 @@ def encode(
     with (
         Spool(settings.work_dir) as spool,
         Spool(settings.work_dir) as encoded,
-        Threads(settings.threads or cpu_count()) as threads,
+        Crew(settings.threads or cpu_count()) as threads,
     ):
         segments = read_segments(stream, spool, threads)
         tokens = sum(segment.tokens for segment in segments)
@@ -98,9 +99,10 @@ def encode(
         keys: dict[str, str] = {}
         counted = _respelt(partitions, key_of, keys) if key_of else partitions
         chosen = choose_words(counted, min_count, settings.max_vocab, prior)
-        words = threads.start(chosen.tokens)
         write_ids(segments, spool, chosen.text, encoded, threads, keep_gaps, keys)
-        return Corpus(stream.tokenizer, words(), chosen.counts, encoded.mapped(np.int32), tokens, min_count)
+        return Corpus(
+            stream.tokenizer, chosen.tokens(), chosen.counts, encoded.mapped(np.int32), tokens, min_count
+        )
 
 
 def _respelt(

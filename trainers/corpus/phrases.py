@@ -16,6 +16,7 @@ from wordwell.trainers.corpus.kernels import END, GAP
 from wordwell.trainers.corpus.spool import Parked, Spool
 from wordwell.trainers.corpus.tally import choose_words
 from wordwell.trainers.corpus.texts import TextStream
+from wordwell.trainers.native.crew import Crew
 from wordwell.trainers.native.jit import inlined, kernel
 from wordwell.trainers.progress import log, stage
 from wordwell.trainers.settings import CorpusSettings
@@ -69,7 +70,7 @@ def encode_with_phrases(
     """Encode with the `known` pairs joined, or else with those found in this text."""
     parts = {part: 0 for pair in known or () for part in pair.split(" ")}
     corpus = encode(stream, replace(settings, max_vocab=None), parts | dict(prior), keep_gaps=True)
-    with stage("Finding phrases"), Threads(settings.threads or cpu_count()) as threads:
+    with stage("Finding phrases"), Crew(settings.threads or cpu_count()) as threads:
         keys = (
             _find_pairs(corpus, settings.work_dir, threads)
             if known is None

@@ -62,13 +62,15 @@ class Tally:
             is_tied[is_tied.copy()] = still = ~(is_first & np.roll(is_first, -1))
             runs = is_first.cumsum()[still]
         tokens = self.take(tied := order[is_tied]).tokens()
-        order[is_tied] = tied[_grouped(np.array(sorted(range(tied.size), key=tokens.__getitem__), np.int64), runs)]
+        order[is_tied] = tied[
+            _grouped(np.array(sorted(range(tied.size), key=tokens.__getitem__), np.int64), runs)
+        ]
         return order
 
 
 def _grouped(order: Ints, runs: Ints) -> Ints:
     """`order` sorted stably by `runs[order]`."""
-    return order[np.sort(runs[order] << 32 | np.arange(order.size)) & 0xFFFFFFFF]
+    return np.asarray(order[np.sort(runs[order] << 32 | np.arange(order.size)) & 0xFFFFFFFF])
 
 
 def choose_words(

@@ -9,6 +9,7 @@ import numpy as np
 from wordwell.models.arrays import Floats, Ints, lengths
 from wordwell.models.catalog import load_as
 from wordwell.models.errors import InputError
+from wordwell.models.model import StrPath
 from wordwell.models.text.aliases import Aliases
 from wordwell.models.text.strings import StringTable
 from wordwell.models.vectors.vectors import WordVectors
@@ -26,11 +27,9 @@ OF_METHOD = ("window", "embedding", "own_weight")
 STARTING_LENGTH = 3
 
 
-def earlier_model(settings: VectorSettings) -> WordVectors | None:
-    """The model named by `start_from`, if the settings do not contradict it."""
-    if not isinstance(settings, DescentSettings) or settings.start_from is None:
-        return None
-    earlier = load_as(WordVectors, settings.start_from)
+def earlier_model(source: WordVectors | StrPath, settings: DescentSettings) -> WordVectors:
+    """The model that `start_from` names, if the settings do not contradict it."""
+    earlier = load_as(WordVectors, source)
     tokenizer, kind = earlier.tokenizer, earlier.tokenizer.kind
     if tokenizer.pieces:
         raise InputError(

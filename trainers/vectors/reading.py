@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordwell.models.text.tokenizer import Tokenizer
-from wordwell.models.text.vocabulary import Vocabulary
-from wordwell.models.vectors.vectors import WordVectors
 from wordwell.trainers.corpus.baskets import read_baskets
 from wordwell.trainers.corpus.corpus import Corpus, encode
 from wordwell.trainers.corpus.texts import CorpusSource, read_texts
@@ -19,6 +17,8 @@ from wordwell.trainers.progress import log
 from wordwell.trainers.settings import CorpusSettings
 
 if TYPE_CHECKING:
+    from wordwell.models.text.vocabulary import Vocabulary
+    from wordwell.models.vectors.vectors import WordVectors
     from wordwell.trainers.cluster.cluster import Cluster
 
 RAREST_COUNT = 5
@@ -28,7 +28,7 @@ RAREST_COUNT = 5
 def read_corpus(
     source: CorpusSource,
     settings: CorpusSettings,
-    earlier: WordVectors | None = None,
+    earlier: "WordVectors | None" = None,
     cluster: "Cluster | None" = None,
 ) -> Corpus:
     """Text that goes on from an `earlier` model is read with its tokenizer, and keeps all its words.
@@ -70,7 +70,7 @@ def read_corpus(
     return replace(corpus, tokenizer=tokenizer) if earlier else corpus
 
 
-def _key_of(vocabulary: Vocabulary, token: str) -> str:
+def _key_of(vocabulary: "Vocabulary", token: str) -> str:
     row = vocabulary.find(token)
     return token if row < 0 else vocabulary.words[row]
 
@@ -85,7 +85,7 @@ def _regular_files(source: Any) -> list[Path] | None:
     return files if all(file.is_file() for file in files) else None
 
 
-def earlier_counts(earlier: WordVectors | None) -> dict[str, int]:
+def earlier_counts(earlier: "WordVectors | None") -> dict[str, int]:
     """They decide how firmly each word is held. A table without counts gets those of Zipf's law."""
     if earlier is None:
         return {}

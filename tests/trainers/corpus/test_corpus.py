@@ -138,7 +138,11 @@ def test_a_line_longer_than_any_block_is_one_text():
 
 @given(st.dictionaries(st.text("a\0한", min_size=1, max_size=10), st.integers(1, 2)))
 def test_tokens_are_ordered_by_count_and_then_spelling(counts):
-    tally = Tally.of(counts := {prefix + word: n for word, n in counts.items() for prefix in ("", "학교에", "학교에서부터")})
+    tally = Tally.of(
+        counts := {
+            prefix + word: n for word, n in counts.items() for prefix in ("", "학교에", "학교에서부터")
+        }
+    )
     assert tally.take(tally.order(tally.counts)).tokens() == sorted(counts, key=lambda w: (-counts[w], w))
 
 

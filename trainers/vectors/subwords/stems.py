@@ -33,8 +33,18 @@ def share_stems(
 ) -> Floats | None:
     """Change `vectors` in place, keeping their lengths. Returns the axes along which endings differ, as rows."""
     sizes = cut_endings(dict(zip(words, counts.tolist(), strict=True)))
-    if not sizes:
-        return None
+    return share_cut_stems(vectors, words, counts, sizes, own_share, stress) if sizes else None
+
+
+def share_cut_stems(
+    vectors: Floats,
+    words: list[str],
+    counts: Ints,
+    sizes: dict[str, int],
+    own_share: float = OWN_SHARE,
+    stress: float = STRESS,
+) -> Floats:
+    """As `share_stems`, given the `sizes` that `cut_endings` found."""
     stem_of = _numbered([word[: sizes.get(word)] for word in words])
     ending_of = _numbered(["", *(word[sizes.get(word, len(word)) :] for word in words)])[1:]
     weights, length = np.sqrt(counts.clip(1)), lengths(vectors)[:, None]
