@@ -68,24 +68,25 @@ def thread_count() -> int:
     return _helpers(os.getpid())[0] if _may_spread.value else 1
 
 
-def spread(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
-    """Results in order, for a query's batch. The caller works too, so it never waits behind another's tasks."""
-    if len(tasks) < 2 or thread_count() == 1:
-        yield from map(work, tasks)
-        return
-    pool = _helpers(os.getpid())[1]
-    futures = {at: pool.submit(work, tasks[at]) for at in range(1, len(tasks))}
-    try:
-        done, untried = {0: work(tasks[0])}, iter(range(1, len(tasks)))
-        for at in range(len(tasks)):
-            while at not in done and not futures[at].done() and (other := next(untried, 0)):
-                if other >= at and futures[other].cancel():
-                    done[other] = work(tasks[other])
-            future = futures.pop(at, None)
-            yield done.pop(at) if at in done or future is None else future.result()
-    finally:
-        for future in futures.values():
-            future.cancel()
+def spread(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """The results of a query's batch. The caller works too, so it never waits behind another's tasks."""
+    if len(tasks) < 2 or (threads := thread_count()) == 1:
+        return list(map(work, tasks))
+    left, results = enumerate(tasks), dict[int, Result]()
+
+    def take_turns() -> None:
+        try:
+            for at, task in left:
+                results[at] = work(task)
+        finally:  # After an error, the other threads start no more.
+            deque(left, maxlen=0)
+
+    helpers = [_helpers(os.getpid())[1].submit(take_turns) for _ in range(min(threads, len(tasks)) - 1)]
+    take_turns()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[at] for at in range(len(tasks))]
 
 
 @cache

@@ -1,6 +1,8 @@
 """Rows of unequal length in flat arrays, as in a compressed sparse row matrix."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,24 +29,30 @@ class Bags(NamedTuple):
 def batches(texts: Sequence[str], characters: int) -> Iterator[slice]:
     """Runs of texts with at most this many characters. A longer text is alone in its run."""
     if sum(map(len, texts)) + len(texts) <= characters:
-        yield slice(0, len(texts))
-        return
-    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum() + np.arange(len(texts))
-    start = 0
-    while start < len(texts):
-        stop = max(start + 1, int(ends.searchsorted(ends[start] - len(texts[start]) + characters)))
+        return iter([slice(0, len(texts))])
+    return _runs(_starts_as_lines(texts), characters)
+
+
+def shares(texts: Sequence[str], most: int, least: int = 12_000) -> list[slice]:
+    """`batches` of up to `most` characters, of which every thread gets the same number in a large job."""
+    if len(texts) < 100 and sum(map(len, texts)) + len(texts) <= min(most, least):
+        return [slice(0, len(texts))]
+    starts, threads = _starts_as_lines(texts), thread_count()
+    total = starts.item(-1)
+    count = max(1, min(total // least, -(-total // (most * threads)) * threads))
+    return list(_runs(starts, min(most, total // count + least // 8)))
+
+
+def _starts_as_lines(texts: Sequence[str]) -> Ints:
+    return starts_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+
+
+def _runs(starts: Ints, characters: int) -> Iterator[slice]:
+    start, places = 0, starts.data
+    while start < len(starts) - 1:
+        stop = max(start + 1, bisect_right(places, places[start] + characters) - 1)
         yield slice(start, stop)
         start = stop
-
-
-def block_size(texts: Sequence[str], most: int, least: int = 12_000) -> int:
-    """How many characters to put in each of `batches`, so that every thread has the same share of a large job."""
-    total = sum(map(len, texts)) + len(texts)
-    if total < 2 * least:
-        return most
-    threads = thread_count()
-    count = min(total // least, -(-total // (most * threads)) * threads)
-    return min(most, total // count + least // 8)
 
 
 def starts_of(sizes: NDArray[Any]) -> Ints:
@@ -70,6 +78,17 @@ def gather(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
     positions = (firsts - picked[:-1]).repeat(sizes)
     positions += np.arange(positions.size)
     return positions, picked
+
+
+def parts_of(items: NDArray[Any], starts: Iterable[int]) -> list[NDArray[Any]]:
+    """Each row's items."""
+    return [items[start:stop] for start, stop in pairwise(starts)]
+
+
+def spliced(items: NDArray[Any], starts: Ints, stops: Ints, others: list[NDArray[Any]]) -> NDArray[Any]:
+    """A copy of `items`, with each of `others` in place of those from a start to its stop."""
+    kept = map(items.__getitem__, map(slice, [0, *stops.tolist()], [*starts.tolist(), None]))
+    return np.concatenate([*chain.from_iterable(zip(kept, [*others, items[:0]], strict=True))])
 
 
 def row_sums(starts: Ints, values: NDArray[Any]) -> Doubles:

@@ -1,7 +1,6 @@
 """Scoring one short text, for which the usual steps' arrays and calls would cost more than their work."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +17,7 @@ from wordwell.models.kernels.classify.one_text import (
     score_fasttext,
     score_linear,
 )
-from wordwell.models.kernels.jit import pinned
+from wordwell.models.kernels.jit import Held, pinned
 from wordwell.models.kernels.subwords import NgramRoom
 from wordwell.models.parallel import PerThread
 from wordwell.models.ragged import Bags
@@ -40,12 +39,16 @@ def no_shortcut(text: str, out: Doubles) -> None:
 
 
 def one_linear(model: Linear) -> OneText:
-    room, score = PerThread(partial(_linear_room, model.bias.size)), pinned(score_linear)
+    held, room, score = (
+        Held(model),
+        PerThread(lambda: Held(_linear_room(model.bias.size))),
+        pinned(score_linear),
+    )
 
     def one(text: str, out: Doubles) -> tuple[float, bool] | None:
         if len(text) >= SHORT:
             return None
-        found = score(model, room.value, line_points(text), out)
+        found = score(held, room.value, line_points(text), out)
         return found if found[0] >= 0 else None
 
     return one
@@ -57,18 +60,21 @@ def one_fasttext(
     """`lengths` is how many lengths of word n-gram there are."""
 
     def new_room() -> FastTextRoom:
-        ngrams, words = ngram_room(SHORT), SHORT // 2 + 1
+        ngrams, words = ngram_room(3 * SHORT), SHORT // 2 + 1
         labels = model.output.size // ngrams.total.size
         lists = empty_ints(words, 2), np.empty(2, np.int64), empty_ints(words, lengths)
+        rows = empty_ints(words * max(1, lengths)), np.empty(words * max(1, lengths), np.float32)
         scores = np.empty(labels), np.empty((1, labels)), np.empty(2 * labels - 1)
-        return FastTextRoom(ngrams, *lists, np.empty_like(ngrams.total), *scores)
+        return FastTextRoom(
+            ngrams, *lists, *rows, np.empty_like(ngrams.total), np.empty(ngrams.total.size), *scores
+        )
 
-    room, score = PerThread(new_room), pinned(score_fasttext)
+    held, room, score = Held(model), PerThread(lambda: Held(new_room())), pinned(score_fasttext)
 
     def one(text: str, out: Doubles) -> tuple[float, bool] | None:
         if len(text) >= SHORT or len(line := line_of(text)) > SHORT:
             return None
-        return score(model, room.value, byte_array(line), out)
+        return score(held, room.value, byte_array(line), out)
 
     return one
 

@@ -12,7 +12,7 @@ from wordwell.models.arrays import Doubles, Floats, Tree
 from wordwell.models.classify.one_text import OneText, no_shortcut
 from wordwell.models.errors import WrongModelKindError
 from wordwell.models.parallel import spread
-from wordwell.models.ragged import batches, block_size
+from wordwell.models.ragged import shares
 from wordwell.models.text.tokenizer import Tokenizer
 
 Weighting: TypeAlias = Literal["count", "tfidf"]
@@ -68,7 +68,7 @@ class Scorer(Protocol):
         return no_shortcut
 
     def score(self, texts: Sequence[str]) -> Scores:
-        runs = [texts[batch] for batch in batches(texts, block_size(texts, self.batch_characters))]
+        runs = [texts[batch] for batch in shares(texts, self.batch_characters)]
         parts = list(map(self._score, runs) if self.has_own_threads else spread(self._score, runs))
         return parts[0] if len(parts) == 1 else Scores(*map(np.concatenate, zip(*parts, strict=True)))
 

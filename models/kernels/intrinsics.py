@@ -1,6 +1,8 @@
 """What the primitives of `jit.py` are in compiled code."""
 
-from typing import Any
+import operator
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -10,7 +12,7 @@ from numba.extending import lower_builtin, overload, type_callable
 
 from wordwell.models.kernels import jit
 
-_INT, _WORD = ir.IntType(32), ir.IntType(64)
+_BYTE, _INT, _WORD, _FLOAT = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.FloatType()
 
 
 def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -26,18 +28,28 @@ def emit_prefetch(builder: Any, address: Any, *, to_write: bool) -> None:
 
 # These are typed and lowered directly. As overloads, each use would be compiled as a function first.
 type_callable(jit.wrap)(lambda _: lambda number: types.uint64)
+type_callable(jit.signed)(lambda _: lambda number: types.int64)
 type_callable(jit.prefetch)(lambda _: lambda array, place: types.none)
 type_callable(jit.constant)(lambda _: lambda array, place: array.dtype)
+type_callable(jit.row_in)(lambda _: lambda matrix, row: matrix.copy(ndim=1))
 type_callable(jit.lowest_bit)(lambda _: lambda bits: types.int64)
+type_callable(jit.highest_bit)(lambda _: lambda bits: types.int64)
 type_callable(jit.load_word)(lambda _: lambda text, at: types.uint64)
+type_callable(jit.equal_bits)(lambda _: lambda text, at, byte: types.uint64)
+type_callable(jit.copy_plain)(lambda _: lambda points, at, out, written, lowering: types.int64)
+type_callable(jit.sum_stored)(lambda _: lambda total, stored, bits, rows, scales, first, last: types.none)
 
 
-def _wrap(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return context.cast(builder, values[0], signature.args[0], types.uint64)
+def _converted(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return context.cast(builder, values[0], signature.args[0], signature.return_type)
 
 
 def _lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.cttz(values[0], cgutils.true_bit)
+
+
+def _highest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.sub(_WORD(63), builder.ctlz(values[0], cgutils.true_bit))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -55,15 +67,134 @@ def _constant(context: Any, builder: Any, *call: Any) -> Any:
     return builder.load(_address(context, builder, *call))
 
 
+def _row_in(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return context.get_function(operator.getitem, signature)(builder, values)
+
+
 def _load_word(context: Any, builder: Any, *call: Any) -> Any:
     return builder.load(builder.bitcast(_address(context, builder, *call), _WORD.as_pointer()), align=1)
 
 
-lower_builtin(jit.wrap, types.Any)(_wrap)
+def _equal_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    block, address = ir.VectorType(_BYTE, 64), _address(context, builder, signature, values)
+    left = builder.sub(context.make_array(signature.args[0])(context, builder, values[0]).nitems, values[1])
+    last = cgutils.alloca_once(builder, block)
+    is_last, copy = builder.icmp_signed("<", left, _WORD(64)), builder.bitcast(last, address.type)
+    with builder.if_then(is_last, likely=False):
+        builder.store(block(None), last)
+        cgutils.raw_memcpy(builder, copy, address, left, 1)
+    loaded = builder.load(builder.bitcast(builder.select(is_last, copy, address), last.type), align=1)
+    wanted = _spread(builder, builder.trunc(values[2], _BYTE), 64)
+    return builder.bitcast(builder.icmp_unsigned("==", loaded, wanted), _WORD)
+
+
+def _spread(builder: Any, value: Any, lanes: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, lanes)(None))
+
+
+def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """Arrays with their fields, and numbers in 64 bits."""
+    return [
+        context.make_array(kind)(context, builder, value)
+        if isinstance(kind, types.Array)
+        else context.cast(builder, value, kind, types.int64)
+        for kind, value in zip(signature.args, values, strict=True)
+    ]
+
+
+def _copy_plain(context: Any, b: Any, *call: Any) -> Any:
+    points, at, out, written, lowering = _operands(context, b, *call)
+    wide, narrow = ir.VectorType(_INT, jit.PLAIN_RUN), ir.VectorType(_BYTE, jit.PLAIN_RUN)
+    loaded = b.load(b.bitcast(b.gep(points.data, [at]), wide.as_pointer()), align=4)
+    run = b.trunc(b.select(b.icmp_unsigned("<", loaded, wide(127)), loaded, wide(127)), narrow)
+    capitals, *others = (
+        b.icmp_unsigned("<=", b.sub(run, narrow(low)), narrow(high - low))
+        for low, high in (b"AZ", b"az", b"09", b"  ")
+    )
+    run = b.select(capitals, b.add(run, _spread(b, b.trunc(lowering, _BYTE), jit.PLAIN_RUN)), run)
+    run = run if call[0].args[2].dtype == types.uint8 else b.zext(run, wide)
+    b.store(run, b.bitcast(b.gep(out.data, [written]), run.type.as_pointer()), align=1)
+    plain = b.bitcast(reduce(b.or_, others, capitals), ir.IntType(jit.PLAIN_RUN))
+    return b.cttz(b.not_(b.zext(plain, _WORD)), cgutils.true_bit)
+
+
+def _sum_stored(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    total, stored, bits, rows, scales, first, last = _operands(context, builder, signature, values)
+    summing = _Summing(builder, total.data, stored, rows, scales.data, first, last)
+    if signature.args[1].dtype == types.float32:
+        summing.emit(32)
+        return context.get_dummy_value()
+    with builder.if_else(builder.icmp_signed("==", bits, _WORD(4))) as branches:
+        for branch, known_bits in zip(branches, (4, 8), strict=True):
+            with branch:
+                summing.emit(known_bits)
+    return context.get_dummy_value()
+
+
+class _Summing(NamedTuple):
+    """The code of `sum_stored`, which takes the columns a stretch at a time, the widest first."""
+
+    builder: Any
+    total: Any
+    stored: Any
+    rows: Any
+    scales: Any
+    first: Any
+    last: Any
+
+    def emit(self, bits: int) -> None:
+        b, column = self.builder, _WORD(0)
+        width = b.extract_value(self.stored.shape, 1)
+        for size in (128, 64, 32, jit.LANES):
+            # The last stretch may overlap the one before, and writes the same sums again.
+            left = b.add(b.sub(width, column), _WORD(size - 1 if size == jit.LANES else 0))
+            count, latest = b.udiv(left, _WORD(size)), b.sub(width, _WORD(size))
+            with cgutils.for_range(b, count) as loop:
+                start = self._least(b.add(column, b.mul(loop.index, _WORD(size))), latest)
+                self._stretch(bits, width, start, size)
+            column = b.add(column, b.mul(count, _WORD(size)))
+
+    def _stretch(self, bits: int, width: Any, column: Any, size: int) -> None:
+        b, floats, ints = self.builder, ir.VectorType(_FLOAT, size), ir.VectorType(_INT, size)
+        sums = [cgutils.alloca_once_value(b, floats(None)) for _ in range(2 if bits == 4 else 1)]
+        with cgutils.for_range_slice(b, self.first, self.last, _WORD(1)) as (at, _):
+            soon = self._least(b.add(at, _WORD(jit.AHEAD)), b.sub(self.rows.nitems, _WORD(1)))
+            for line in range(0, size, 16 if bits == 32 else 64):
+                emit_prefetch(b, b.gep(self._item(soon, width, column), [_WORD(line)]), to_write=False)
+            kind = floats if bits == 32 else ir.VectorType(_BYTE, size)
+            parts = [b.load(b.bitcast(self._item(at, width, column), kind.as_pointer()), align=1)]
+            if bits < 32:
+                codes = b.zext(parts[0], ints)
+                parts = [b.and_(codes, ints(15)), b.lshr(codes, ints(4))] if bits == 4 else [codes]
+                parts = [b.fsub(b.sitofp(part, floats), floats((2**bits - 1) / 2)) for part in parts]
+            scale = _spread(b, b.load(b.gep(self.scales, [at])), size)
+            for part, place in zip(parts, sums, strict=True):
+                b.store(call(b, f"llvm.fmuladd.v{size}f32", floats, part, scale, b.load(place)), place)
+        for half, place in enumerate(sums):
+            target = b.gep(self.total, [b.add(column, width) if half else column])
+            b.store(b.load(place), b.bitcast(target, floats.as_pointer()), align=4)
+
+    def _item(self, at: Any, width: Any, column: Any) -> Any:
+        b = self.builder
+        row = b.sext(b.load(b.gep(self.rows.data, [at])), _WORD)
+        return b.gep(self.stored.data, [b.add(b.mul(row, width), column)])
+
+    def _least(self, x: Any, y: Any) -> Any:
+        return call(self.builder, "llvm.smin.i64", _WORD, x, y)
+
+
+lower_builtin(jit.wrap, types.Any)(_converted)
+lower_builtin(jit.signed, types.Any)(_converted)
+lower_builtin(jit.equal_bits, types.Array, types.Integer, types.Integer)(_equal_bits)
+lower_builtin(jit.copy_plain, types.VarArg(types.Any))(_copy_plain)
+lower_builtin(jit.sum_stored, types.VarArg(types.Any))(_sum_stored)
+lower_builtin(jit.highest_bit, types.uint64)(_highest_bit)
 lower_builtin(jit.lowest_bit, types.uint64)(_lowest_bit)
 for _primitive, _lowered in (
     (jit.prefetch, _prefetch),
     (jit.constant, _constant),
+    (jit.row_in, _row_in),
     (jit.load_word, _load_word),
 ):
     lower_builtin(_primitive, types.Array, types.Integer)(_lowered)
@@ -82,6 +213,14 @@ def _add_levels(total, codes, row, shift, mask, scale):  # type: ignore[no-untyp
         )
 
 
+def _dot(x, y):  # type: ignore[no-untyped-def]
+    total = 0.0
+    for at in range(len(x)):
+        total += np.float64(x[at]) * np.float64(y[at])
+    return total
+
+
 _INLINED = jit.OPTIONS | {"forceinline": True}
 overload(jit.add_scaled, _INLINED, strict=False)(lambda *_: _add_scaled)
 overload(jit.add_levels, _INLINED, strict=False)(lambda *_: _add_levels)
+overload(jit.dot, _INLINED | {"fastmath": {"reassoc", "contract"}}, strict=False)(lambda *_: _dot)

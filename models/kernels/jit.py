@@ -15,18 +15,24 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordwell.models.arrays import Bytes, Floats
+from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 # Without Numba's runtime a kernel cannot allocate, and threads do not fight over arrays' reference counts.
 OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+AHEAD = 16
+"""How many rows ahead to prefetch."""
+PLAIN_RUN = 32
+LANES = 16
+"""The floats that the widest registers hold."""
 
 interpreter_budget = 1_000_000
 """The steps of inner loops that this process will still interpret: about 0.1 s."""
@@ -47,6 +53,30 @@ if sys.platform != "win32":  # A fork waits for a compilation, whose lock nobody
         before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
     )
 atexit.register(_compiling.acquire)  # Or the process could end under a thread that is inside LLVM.
+
+
+class Held(int, Generic[Result]):
+    """A named tuple that a kernel is given again and again. Numba reads its arrays once, instead of at each call.
+
+    The number is the address of the memory where it keeps what it has read.
+    """
+
+    value: Result
+    _memory: Ints
+
+    def __new__(cls, value: Result) -> Self:
+        memory = np.zeros(1 + _words_of(value), np.int64)
+        held = super().__new__(cls, memory.ctypes.data)
+        held.value, held._memory = value, memory
+        return held
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Result]]:
+        return type(self), (self.value,)
+
+
+def _words_of(value: Any) -> int:
+    """At least as many as Numba's form of it takes."""
+    return sum(map(_words_of, value)) if isinstance(value, tuple) else 5 + 2 * np.ndim(value)
 
 
 class NotCompiledError(Exception):
@@ -88,6 +118,11 @@ def wrap(number: int) -> int:
     return number & 0xFFFFFFFFFFFFFFFF
 
 
+def signed(number: int) -> int:
+    """A number below 2^63 as one that may go negative. Numba's `int` leaves it unsigned."""
+    return number
+
+
 def prefetch(array: NDArray[Any], place: int) -> None:
     """Start fetching `array.flat[place]`. Any place is safe."""
 
@@ -97,14 +132,41 @@ def constant(array: NDArray[Any], place: int) -> Any:
     return array.item(place)
 
 
+def row_in(matrix: Floats, row: int) -> Any:
+    """`matrix[row]`, which a memoryview cannot give."""
+    return np.asarray(matrix)[row].data
+
+
 def lowest_bit(bits: int) -> int:
     """The place of the lowest bit that is set."""
     return (bits & -bits).bit_length() - 1
 
 
+def highest_bit(bits: int) -> int:
+    return bits.bit_length() - 1
+
+
 def load_word(text: Bytes, at: int) -> int:
     """Eight bytes as one number, the first in the lowest bits. All must lie within `text`."""
     return int.from_bytes(text[at : at + 8], "little")
+
+
+def equal_bits(text: Bytes, at: int, byte: int) -> int:
+    """A bit for each of the next 64 bytes, set where it is this one, which is not 0."""
+    return int.from_bytes(np.packbits(np.asarray(text[at : at + 64]) == byte, bitorder="little"), "little")
+
+
+def copy_plain(points: Ints, at: int, out: NDArray[Any], written: int, lowering: int) -> int:
+    """Copy any number of the next characters that are spaces, or ASCII letters or digits. Returns how many.
+
+    Capitals gain `lowering`. Compiled, it looks at `PLAIN_RUN` at once, and needs room for so many.
+    """
+    return 0
+
+
+def dot(x: Floats | Doubles, y: Floats | Doubles) -> float:
+    """In float64 and in any order, whose effect is too small to show in a float32."""
+    return float(np.asarray(x, np.float64).dot(y))
 
 
 def add_scaled(total: Floats, values: Floats, row: int, scale: float) -> None:
@@ -116,6 +178,22 @@ def add_levels(total: Floats, codes: Bytes, row: int, shift: int, mask: int, sca
     """As `add_scaled`, for the levels that these bits of each byte stand for, evenly spaced around zero."""
     levels = (np.asarray(codes)[row, : len(total)] >> shift & mask) - np.float32(mask / 2)
     np.asarray(total)[:] += levels * np.float32(scale)
+
+
+def sum_stored(
+    total: Floats, stored: Floats | Bytes, bits: int, rows: Ints, scales: Floats, first: int, last: int
+) -> None:
+    """Set `total` to the sum of `rows[first:last]` times their scales. It stays in registers meanwhile.
+
+    A row has at least `LANES` items. They are floats, levels, or pairs of levels for the two halves of `total`.
+    Each step is rounded once, as a fused multiply-add is. The rows that follow are prefetched.
+    """
+    sums = np.asarray(total)
+    sums.fill(0)
+    for at in range(first, last):
+        values = np.asarray(stored)[rows[at]]
+        values = np.concatenate([values & 15, values >> 4]) if bits == 4 else values
+        sums[:] = sums + (values - np.float64((2**bits - 1) / 2 if bits < 32 else 0)) * scales[at]
 
 
 def tiered(steps: Callable[..., int]) -> Callable[[Function], Function]:
@@ -145,10 +223,11 @@ class TieredKernel:
 
     def _uncompiled(self, arguments: tuple[Any, ...]) -> Any:
         global interpreter_budget
-        steps = self._steps(*[arguments[at] for at in self._measured]) + 100
+        plain = [argument.value if isinstance(argument, Held) else argument for argument in arguments]
+        steps = self._steps(*[plain[at] for at in self._measured]) + 100
         interpreter_budget -= steps
         if interpreter_budget > 0 or self._goes_on_interpreted(arguments, steps):
-            return self.function(*map(_viewed, arguments))
+            return self.function(*map(_viewed, plain))
         return self.compile(self._types(arguments))(*arguments)
 
     def _goes_on_interpreted(self, arguments: tuple[Any, ...], steps: int) -> bool:
@@ -202,7 +281,7 @@ class TieredKernel:
         return kernel
 
 
-def pinned(kernel: Function) -> Function:
+def pinned(kernel: Callable[..., Result]) -> Callable[..., Result]:
     """`kernel` for a caller whose arguments always have the same types, down to an array's being writable.
 
     Those are checked once, since with many arrays the check takes longer than a small call's work.
@@ -219,7 +298,7 @@ def pinned(kernel: Function) -> Function:
             return overload.entry_point(*arguments)
         return tiers._uncompiled(arguments)
 
-    return cast(Function, call)
+    return call
 
 
 def compiling_aside(job: Callable[[], Result], allowance: float = math.inf) -> Result:
@@ -257,7 +336,8 @@ def _own_stamp() -> str:
 def _register_helpers() -> None:
     from numba.extending import register_jitable
 
-    import_module("wordwell.models.kernels.intrinsics")
+    for module in ("intrinsics", "holding"):
+        import_module(f"wordwell.models.kernels.{module}")
     with _compiling:
         while _helpers:
             function, inline = _helpers.pop()

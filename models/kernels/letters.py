@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
+from wordwell.models.arrays import Bytes, Floats, Ints
 from wordwell.models.kernels.jit import helper, nested, tiered, wrap
-from wordwell.models.kernels.rows import RowArrays, add_row, clear, widen
-from wordwell.models.kernels.words import Index, find_word, home_of, key_of, may_hold, mixed
+from wordwell.models.kernels.rows import RowArrays, add_row, clear, length_of
+from wordwell.models.kernels.words import Index, find_word, key_of, may_hold, mixed, sixteen_bytes
 
 LOWER_A = ord("a")
 BITS = 21
@@ -103,7 +103,7 @@ def _spell_slip(word: Bytes, place: int, kind: int, out: Bytes, at: int) -> int:
 @helper
 def gap_bit(salt: int, low: int, high: int, bits: int) -> int:
     """Which of so many bits, a power of two, stands for this key."""
-    return home_of(mixed(salt, low, high), bits - 1)
+    return mixed(salt, low, high) >> wrap(32) & wrap(bits - 1)
 
 
 @helper
@@ -125,7 +125,7 @@ def list_slips(index: Index, gaps: Bytes, word: Bytes, text: Bytes, spans: Ints)
     for place in range(1, len(word) + 1):
         for kind in range(4 if place < len(word) - 1 else 3 if place < len(word) else 1):
             size = _spell_slip(word, place, kind, text, written) - written
-            low, high = key_of(text, written, written + size)
+            low, high = key_of(sixteen_bytes(text, written), size)
             if kind < 2 and not _may_fill(index, gaps, low, high):
                 continue
             for letter in range(LOWER_A, LOWER_A + 26) if kind < 2 else range(1):
@@ -141,15 +141,13 @@ def list_slips(index: Index, gaps: Bytes, word: Bytes, text: Bytes, spans: Ints)
 
 
 @tiered(lambda vector: 10 * vector.size)
-def lean_toward(
-    table: RowArrays, row: int, weight: float, other: Floats, wide: Doubles, vector: Floats
-) -> None:
+def lean_toward(table: RowArrays, row: int, weight: float, other: Floats, vector: Floats) -> None:
     """Turn `vector` toward a row, whose direction has this weight where its own has 1. It keeps its length."""
     clear(other)
     add_row(table, row, 1.0, other)
-    length, own = widen(other, wide), widen(vector, wide)
+    length, own = length_of(other), length_of(vector)
     for column in range(len(vector) if length else 0):
         vector[column] += other[column] * (weight * own / length)
-    turned = widen(vector, wide)
+    turned = length_of(vector)
     for column in range(len(vector) if turned else 0):
-        vector[column] = wide[column] * (own / turned)
+        vector[column] *= own / turned

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Ints
 from wordwell.models.kernels.jit import helper, tiered, wrap
-from wordwell.models.kernels.words import are_equal
+from wordwell.models.kernels.words import are_equal, hash_from, sixteen_bytes
 
 OPEN, CLOSE = b"<>"
 SYLLABLES = 11172
@@ -21,6 +21,17 @@ class Cuts(NamedTuple):
     most_jamo: int
     longest_word: int
     """In characters. A longer word has no n-grams."""
+
+
+class CutRoom(NamedTuple):
+    """For words in brackets, the spans of their n-grams, and where one word's characters start."""
+
+    text: Bytes
+    spans: Ints
+    edges: Ints
+    hashes: Ints
+    salt: int
+    """Unless it is 0, each n-gram's `hash_of` is listed too."""
 
 
 @helper
@@ -50,26 +61,23 @@ def _bracket(text: Bytes, start: int, stop: int, as_jamo: bool, out: Bytes, writ
 
 
 @helper
-def _cut(text: Bytes, first: int, last: int, shortest: int, longest: int, spans: Ints, count: int) -> int:
+def _cut(room: CutRoom, first: int, last: int, shortest: int, longest: int, count: int) -> int:
     """By start and then length, as fastText lists them. A bracket alone is no n-gram."""
-    is_narrow = True
+    (text, spans, edges, hashes, salt), characters = room, 0
     for at in range(first, last):
-        is_narrow &= text[wrap(at)] < 0x80
-    for start in range(first, last):
-        if is_narrow:
-            least = max(shortest, 1 + ((start == first) | (start == last - 1)))
-            for stop in range(start + least, min(start + longest, last) + 1):
-                spans[wrap(count), 0], spans[wrap(count), 1] = start, stop
-                count += 1
-            continue
-        stop, size = start, 0
-        while stop < last and size < longest and text[wrap(start)] & 0xC0 != 0x80:
-            stop, size = stop + 1, size + 1
-            while stop < last and text[wrap(stop)] & 0xC0 == 0x80:
-                stop += 1
-            if size >= shortest and (size > 1 or (first < start and stop < last)):
-                spans[wrap(count), 0], spans[wrap(count), 1] = start, stop
-                count += 1
+        edges[wrap(characters)] = at
+        characters += text[wrap(at)] & 0xC0 != 0x80
+    edges[characters] = last
+    for start in range(characters):
+        stop = start + max(shortest, 1 + ((start == 0) | (start == characters - 1)))
+        head, last_stop = edges[start] + 0, min(start + longest, characters)
+        opening = sixteen_bytes(text, head)
+        while stop <= last_stop:
+            end = edges[wrap(stop)] + 0
+            spans[wrap(count), 0], spans[wrap(count), 1] = head, end
+            if salt:
+                hashes[wrap(count)] = hash_from(salt, opening, text, head, end)
+            count, stop = count + 1, stop + 1
     return count
 
 
@@ -80,14 +88,13 @@ def cut_word(
     stop: int,
     cuts: Cuts,
     blank: Bytes,
-    out: Bytes,
-    spans: Ints,
+    room: CutRoom,
     written: int,
     count: int,
 ) -> tuple[int, int]:
-    """Spell a word in brackets in `out`, and list its n-grams there. The word `blank` has none.
+    """Spell a word in brackets in `room`, and list its n-grams there. The word `blank` has none.
 
-    Returns how much of `out` and of `spans` is then in use.
+    Returns how much of its text and of its spans is then in use.
     """
     characters, is_korean = 0, False
     for at in range(start, stop):
@@ -101,20 +108,18 @@ def cut_word(
             shortest, longest = cuts.fewest_jamo, cuts.most_jamo
         elif is_korean:
             shortest, longest = cuts.fewest_syllables, cuts.most_syllables
-        first, written = written, _bracket(text, start, stop, spelling == 1, out, written)
-        count = _cut(out, first, written, shortest, longest, spans, count)
+        first, written = written, _bracket(text, start, stop, spelling == 1, room.text, written)
+        count = _cut(room, first, written, shortest, longest, count)
     return written, count
 
 
-@tiered(lambda spans: 10 * len(spans))
-def cut_words(
-    text: Bytes, words: Ints, cuts: Cuts, blank: Bytes, out: Bytes, spans: Ints, starts: Ints
-) -> int:
+@tiered(lambda room: 10 * len(room.spans))
+def cut_words(text: Bytes, words: Ints, cuts: Cuts, blank: Bytes, room: CutRoom, starts: Ints) -> int:
     """`cut_word` for each of many. Returns how many n-grams there are."""
     count = written = starts[0] = 0
     for word in range(len(words)):
         start, stop = words[word, 0] + 0, words[word, 1] + 0
-        written, count = cut_word(text, start, stop, cuts, blank, out, spans, written, count)
+        written, count = cut_word(text, start, stop, cuts, blank, room, written, count)
         starts[word + 1] = count
     return count
 

@@ -4,12 +4,22 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import add_levels, add_scaled, helper, prefetch, tiered
+from wordwell.models.kernels.jit import (
+    AHEAD,
+    LANES,
+    add_levels,
+    add_scaled,
+    dot,
+    helper,
+    prefetch,
+    row_in,
+    sum_stored,
+    tiered,
+    wrap,
+)
 
 PRODUCT = 0
 """Stands in `bits` for product-quantised rows."""
-AHEAD = 12
-"""How many rows ahead to prefetch."""
 
 
 class RowArrays(NamedTuple):
@@ -23,33 +33,44 @@ class RowArrays(NamedTuple):
 
 
 @helper
-def add_row(table: RowArrays, row: int, weight: float, total: Floats) -> None:
+def _add_at_scale(table: RowArrays, row: int, scale: float, total: Floats) -> None:
     width = table.codes.shape[1]
     if table.bits == 32:
-        add_scaled(total, table.values, row, weight)
+        add_scaled(total, table.values, row, scale)
     elif table.bits == 8:
-        add_levels(total, table.codes, row, 0, 255, table.scales[row] * weight)
+        add_levels(total, table.codes, row, 0, 255, scale)
     elif table.bits == 4:
-        add_levels(total[:width], table.codes, row, 0, 15, table.scales[row] * weight)
-        add_levels(total[width:], table.codes, row, 4, 15, table.scales[row] * weight)
+        add_levels(total[:width], table.codes, row, 0, 15, scale)
+        add_levels(total[width:], table.codes, row, 4, 15, scale)
     else:
-        size, scale = table.centroids.shape[2], table.scales[row] * weight
+        size = table.centroids.shape[2]
         for part in range(width):
             for column in range(min(size, len(total) - part * size)):
                 total[part * size + column] += table.centroids[part, table.codes[row, part], column] * scale
 
 
 @helper
-def prefetch_row(table: RowArrays, row: int) -> None:
-    prefetch(table.scales, row)
-    if table.bits == 32:
-        for line in range(table.values.shape[1] + 15 >> 4):
-            prefetch(table.values, row * table.values.shape[1] + 16 * line)
-        return
-    first = row * table.codes.shape[1]  # Few rows are longer, and a loop would cost more than it saves.
-    prefetch(table.codes, first)
-    prefetch(table.codes, first + (table.codes.shape[1] >> 1))
-    prefetch(table.codes, first + table.codes.shape[1] - 1)
+def scale_of(table: RowArrays, row: int) -> float:
+    return 1.0 if table.bits == 32 else table.scales[wrap(row)] * 1.0
+
+
+@helper
+def add_row(table: RowArrays, row: int, weight: float, total: Floats) -> None:
+    _add_at_scale(table, row, scale_of(table, row) * weight, total)
+
+
+@helper
+def sum_rows(table: RowArrays, rows: Ints, scales: Floats, first: int, last: int, total: Floats) -> None:
+    """Set `total` to the sum of `rows[first:last]`. Each of `scales` is a weight times the row's `scale_of`."""
+    width = table.codes.shape[1]
+    if table.bits == 32 and table.values.shape[1] == len(total) >= LANES:
+        sum_stored(total, table.values, 32, rows, scales, first, last)
+    elif width >= LANES and 8 * width == table.bits * len(total):
+        sum_stored(total, table.codes, table.bits, rows, scales, first, last)
+    else:
+        clear(total)
+        for at in range(first, last):
+            _add_at_scale(table, rows[at] + 0, scales[at] * 1.0, total)
 
 
 @helper
@@ -59,42 +80,49 @@ def clear(total: Floats | Doubles) -> None:
 
 
 @helper
-def widen(vector: Floats, wide: Doubles) -> float:
-    """Copy `vector`, and return its length."""
-    for column in range(len(vector)):
-        wide[column] = vector[column]
-    return math.sqrt(dot(wide, wide))
+def is_zero(vector: Floats) -> bool:
+    column = 0
+    while column < len(vector) and not vector[column]:
+        column += 1
+    return column == len(vector)
 
 
 @helper
-def dot(x: Doubles, y: Doubles) -> float:
-    """Eight partial sums run side by side. The compiler may not split one, since that changes its rounding."""
-    a = b = c = d = e = f = g = h = 0.0
-    for eighth in range(len(x) >> 3):
-        at = 8 * eighth & 0x7FFFFFF8  # So the compiler knows that no index is negative.
-        a, b = a + x[at] * y[at], b + x[at + 1] * y[at + 1]
-        c, d = c + x[at + 2] * y[at + 2], d + x[at + 3] * y[at + 3]
-        e, f = e + x[at + 4] * y[at + 4], f + x[at + 5] * y[at + 5]
-        g, h = g + x[at + 6] * y[at + 6], h + x[at + 7] * y[at + 7]
-    for at in range(len(x) >> 3 << 3, len(x)):
-        a += x[at] * y[at]
-    return a + b + c + d + e + f + g + h
+def length_of(vector: Floats | Doubles) -> float:
+    return math.sqrt(dot(vector, vector))
 
 
-@tiered(lambda ids, counts, total: 2 * (ids.size + counts.size) * total.size)
-def sum_runs(
-    table: RowArrays, row_of: Ints, starts: Ints, ids: Ints, total: Floats, sums: Floats, counts: Ints
-) -> None:
-    """For each run of `ids`, add up the rows. -1 is no row. Unless `row_of` is empty, it first replaces the ids."""
-    for place in range(len(ids) if len(row_of) else 0):
-        ids[place] = row_of[ids[place]] if ids[place] >= 0 else -1
+@helper
+def prefetch_row(table: RowArrays, row: int) -> None:
+    """Its first two cache lines. The processor follows a longer row by itself."""
+    prefetch(table.scales, row)
+    for line in range(2):
+        if table.bits == 32:
+            prefetch(table.values, row * table.values.shape[1] + 16 * line)
+        else:
+            prefetch(table.codes, row * table.codes.shape[1] + 64 * line)
+
+
+@helper
+def list_scales(table: RowArrays, rows: Ints, scales: Floats) -> None:
+    """Get ready for `sum_rows`."""
+    for at in range(min(AHEAD, len(rows))):
+        prefetch_row(table, rows[at] + 0)
+    for at in range(len(rows)):
+        scales[at] = scale_of(table, rows[at] + 0)
+
+
+@tiered(lambda ids, sums: 2 * (ids.size + len(sums)) * sums.shape[1])
+def sum_runs(table: RowArrays, starts: Ints, ids: Ints, scales: Floats, sums: Floats, counts: Ints) -> None:
+    """For each run of `ids`, add up the rows. -1 is no row. It changes `ids`, and `scales` is room as long."""
+    kept = first = 0
     for run in range(len(counts)):
-        clear(total)
-        counts[run] = 0
+        counts[run] = -kept
         for place in range(starts[run], starts[run + 1]):
-            prefetch_row(table, ids[min(place + AHEAD, len(ids) - 1)])
-            if ids[place] >= 0:
-                add_row(table, ids[place], 1.0, total)
-                counts[run] += 1
-        for column in range(len(total)):
-            sums[run, column] = total[column]
+            ids[wrap(kept)] = row = ids[wrap(place)]
+            kept += row >= 0
+        counts[run] += kept
+    list_scales(table, ids[:kept], scales)
+    for run in range(len(counts)):
+        sum_rows(table, ids[:kept], scales, first, first + counts[run], row_in(sums, run))
+        first += counts[run]

@@ -3,27 +3,13 @@
 The rules for marks within words are those of the patterns in `text/splitters.py`.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import helper, nested, tiered, wrap
-from wordwell.models.kernels.pooling import Runs
-from wordwell.models.kernels.words import (
-    NEWLINE,
-    SPACE,
-    Index,
-    are_equal,
-    eight_bytes,
-    find_words,
-    home_of,
-    key_of,
-    longest_prefix,
-    mixed,
-    split_lines,
-)
+from wordwell.models.arrays import Ints
+from wordwell.models.kernels.jit import PLAIN_RUN, copy_plain, helper, tiered, wrap
+from wordwell.models.kernels.words import NEWLINE, SPACE
 
 UNSEEN, ODD, EMOJI, APOSTROPHE, POINT, COMMA, PLUS, HASH, MIDDLE_DOT, GAP = range(10)
 LETTER, DIGIT, SIGN = range(10, 13)
@@ -34,18 +20,9 @@ CHUNK_SHIFT = 32
 """Above this the entry has the character as a chunk holds it, where only whitespace is a space."""
 PLAIN = -1 << 63
 """Added to an entry from `GAP` up that is folded to ASCII, so that one test finds most characters."""
-LOWER_L, LAST_POINT = ord("l"), 0x1FFFFF
+CAPITAL_A, LOWER_L, LAST_POINT = ord("A"), ord("l"), 0x1FFFFF
 MOST_BYTES = 6
 """That one character adds to the words: an emoji, with a space on either side."""
-POINT_BITS = 20
-SPELT = 1 << 3 * POINT_BITS
-OPENINGS = 1 << 14
-REMEMBERED = -2
-"""Less its row of `recent`, this stands in `found` for a word that has been cut in this call."""
-
-_split_lines = nested(split_lines)
-_find_words = nested(find_words)
-_longest_prefix = nested(longest_prefix)
 
 
 @helper
@@ -60,7 +37,7 @@ def _folded(entry: int) -> int:
 
 
 @helper
-def _stop_of(points: Ints, sizes: Ints, text: int, start: int) -> int:
+def stop_of(points: Ints, sizes: Ints, text: int, start: int) -> int:
     return int(start + sizes[text] if text < len(sizes) else len(points) - 1)
 
 
@@ -75,11 +52,15 @@ def put(point: int, out: NDArray[Any], at: int) -> int:
     if point < 0x80 or out.itemsize > 1:
         out[wrap(at)] = point
         return at + 1
-    more = 1 if point < 0x800 else 2 if point < 0x10000 else 3
-    out[wrap(at)] = (0xFF80 >> more | point >> 6 * more) & 255
-    for byte in range(1, more + 1):
-        out[wrap(at + byte)] = 0x80 | point >> 6 * (more - byte) & 63
-    return at + more + 1
+    if point < 0x800:
+        out[wrap(at)] = 0xC0 | point >> 6
+    elif point < 0x10000:
+        out[wrap(at)], out[wrap(at + 1)], at = 0xE0 | point >> 12, 0x80 | point >> 6 & 63, at + 1
+    else:
+        out[wrap(at)], out[wrap(at + 1)] = 0xF0 | point >> 18, 0x80 | point >> 12 & 63
+        out[wrap(at + 2)], at = 0x80 | point >> 6 & 63, at + 2
+    out[wrap(at + 1)] = 0x80 | point & 63
+    return at + 2
 
 
 @helper
@@ -106,29 +87,31 @@ def _suffix_size(table: Ints, points: Ints, at: int, kind: int) -> int:
 
 
 @tiered(lambda points: 6 * points.size)
-def scan_words(
-    table: Ints, points: Ints, sizes: Ints, words: NDArray[Any], is_odd: NDArray[np.bool_]
-) -> tuple[int, int]:
+def scan_words(table: Ints, points: Ints, sizes: Ints, words: NDArray[Any], gaps: Ints) -> tuple[int, int]:
     """Write each text's tokens as a line of `words`, with spaces between. An odd text gets an empty line.
 
     In `points` a line feed follows each text, and `sizes` has all but the last. Returns the length of
-    `words`, and how many texts are odd.
+    `words`, and how many texts are odd. For each of those, `gaps` gets its number and where its line is.
     """
     written = odd = text = start = 0
+    lowering = _folded(table[CAPITAL_A] + 0) - CAPITAL_A
     while start < len(points):
-        stop, first = _stop_of(points, sizes, text, start), written
-        is_odd[text] = False
-        for at in range(start, stop):
+        stop, first, at = stop_of(points, sizes, text, start), written, start - 1
+        while (at := at + 1) < stop:
             entry = entry_of(table, points[wrap(at)])
             if entry < 0:
                 words[wrap(written)], written = entry >> CLASS_BITS & 127, written + 1
+                if at + PLAIN_RUN < len(points):  # The line feed after the text ends the run.
+                    copied = copy_plain(points, at + 1, words, written, lowering)
+                    at, written = at + copied, written + copied
                 continue
             kind, point = entry & 15, _folded(entry)
             before = entry_of(table, points[at - 1]) if at > start and kind < GAP else 0
             if kind >= GAP:
                 written = put(point, words, written)
             elif kind <= ODD:
-                written, odd, is_odd[text] = first, odd + 1, True
+                gaps[odd, 0], gaps[odd, 1] = text, first
+                written, odd = first, odd + 1
                 break
             elif kind == EMOJI:
                 written = put(SPACE, words, put(point, words, put(SPACE, words, written)))
@@ -150,124 +133,5 @@ def fold_chunks(table: Ints, points: Ints, sizes: Ints, chunks: Ints) -> None:
         chunks[at] = entry_of(table, points[at]) >> CHUNK_SHIFT & LAST_POINT
     stop = -1
     for text in range(len(sizes) + 1 if len(points) else 0):
-        stop = _stop_of(points, sizes, text, stop + 1)
+        stop = stop_of(points, sizes, text, stop + 1)
         chunks[stop] = NEWLINE
-
-
-class WordPieces(NamedTuple):
-    """BERT's tokenizer."""
-
-    table: Ints
-    """An entry from `SPELT` up holds what its character becomes: up to three others, the first lowest."""
-    first: Index
-    later: Index
-    """The pieces that go on with a word, less their prefix."""
-    ids: Ints
-    """Of the pieces of `first`, and then of `later`."""
-    longest: Bytes
-    """For `first` and for `later`, and by `opening`: the bytes of the longest piece that may start so."""
-    longest_word: int
-    """In characters. A longer word is unknown."""
-    unknown: int
-    most_pieces: int
-
-
-class PieceRoom(NamedTuple):
-    text: Bytes
-    spans: Ints
-    found: Ints
-    recent: Ints
-    """By hash, a word that was cut, and where its pieces start and stop. A row may be left from another call."""
-    runs: Runs
-
-
-@helper
-def _spell_out(table: Ints, points: Ints, sizes: Ints, out: Bytes) -> int:
-    """Each text as a line of words. Returns their length, or -1 if a character is odd."""
-    written = text = start = 0
-    while start < len(points):
-        stop = _stop_of(points, sizes, text, start)
-        for at in range(start, stop):
-            spelling = entry_of(table, points[wrap(at)]) - SPELT
-            if spelling < 0:
-                return -1
-            if 0 < spelling < 0x80:
-                out[wrap(written)], written = spelling, written + 1
-                continue
-            while spelling:
-                written, spelling = (
-                    put(spelling & (1 << POINT_BITS) - 1, out, written),
-                    spelling >> POINT_BITS,
-                )
-        out[written] = NEWLINE
-        written, text, start = written + 1, text + 1, stop + 1
-    return written
-
-
-@helper
-def opening(three_bytes: int) -> int:
-    """One of `OPENINGS`."""
-    return (three_bytes & 0xFFFFFF) * 0x9E3779B1 >> 18 & OPENINGS - 1
-
-
-@helper
-def _cut_word(model: WordPieces, text: Bytes, start: int, stop: int, items: Ints, listed: int) -> int:
-    """List the longest piece that the word starts with, and so on. Returns how many are then listed."""
-    characters = 0
-    for at in range(start, stop if stop - start > model.longest_word else start):
-        characters += text[wrap(at)] & 0xC0 != 0x80
-    before, at, place = listed, start, 0
-    while at < stop and place >= 0 and characters <= model.longest_word:
-        is_later = int(at > start)
-        longest = model.longest[is_later, opening(eight_bytes(text, at) & 0xFFFFFF)] + 0
-        index = model.later if is_later else model.first
-        place, at = _longest_prefix(index, longest if longest < 255 else stop, text, at, stop)
-        items[listed], listed = model.ids[place + is_later * len(model.first.members)], listed + 1
-    if at < stop:
-        items[before], listed = model.unknown, before + 1
-    return listed
-
-
-@helper
-def _cut_once(model: WordPieces, room: PieceRoom, word: int, listed: int, limit: int) -> int:
-    """As `_cut_word`, but copy the pieces of an earlier occurrence where that is remembered."""
-    start, stop, items = room.spans[word, 0] + 0, room.spans[word, 1] + 0, room.runs.items
-    low, high = key_of(room.text, start, stop)
-    slot = home_of(mixed(model.first.salt, low, high), len(room.recent) - 1)
-    earlier = room.recent[slot, 0] + 0
-    if earlier < word and room.found[earlier] == REMEMBERED - (slot & 0xFFFFFF):
-        other = room.spans[earlier, 0] + 0
-        if room.spans[earlier, 1] - other == stop - start and are_equal(
-            room.text, start, room.text, other, stop - start
-        ):
-            for at in range(room.recent[slot, 1], room.recent[slot, 2]):
-                items[listed], listed = items[at], listed + 1
-            return listed
-    after = _cut_word(model, room.text, start, stop, items, listed)
-    if after <= limit:  # Or the next text will overwrite them.
-        room.recent[slot, 0], room.recent[slot, 1], room.recent[slot, 2] = word, listed, after
-        room.found[word] = REMEMBERED - (slot & 0xFFFFFF)
-    return after
-
-
-@tiered(lambda points: 30 * points.size)
-def scan_pieces(model: WordPieces, points: Ints, sizes: Ints, room: PieceRoom) -> bool:
-    """List each text's pieces in `room.runs`, uncounted, unless a character is odd. Texts are as for `scan_words`."""
-    size, runs = _spell_out(model.table, points, sizes, room.text), room.runs
-    if size < 0 or model.unknown < 0:
-        return False
-    words = _split_lines(room.text[:size], room.spans, runs.starts)
-    _find_words(model.first, room.text, room.spans, room.found[:words])
-    listed = first = 0
-    for text in range(len(sizes) + 1 if size else 0):
-        last, limit = runs.starts[text + 1] + 0, listed + model.most_pieces
-        for word in range(first, last):
-            start, stop = room.spans[wrap(word), 0] + 0, room.spans[wrap(word), 1] + 0
-            if room.found[wrap(word)] >= 0 and stop - start <= model.longest_word:
-                runs.items[wrap(listed)] = model.ids[wrap(room.found[wrap(word)])]
-                listed += 1
-            elif listed < limit:
-                listed = _cut_once(model, room, word, listed, limit)
-        listed = min(listed, limit)
-        runs.starts[text + 1], first = listed, last
-    return True

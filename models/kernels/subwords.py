@@ -2,16 +2,13 @@
 
 from typing import NamedTuple
 
-from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import helper, nested, tiered, wrap
-from wordwell.models.kernels.ngrams import Cuts, cut_word, hash_spans
-from wordwell.models.kernels.rows import AHEAD, RowArrays, add_row, clear, prefetch_row, widen
-from wordwell.models.kernels.words import Index, find_words
+from wordwell.models.arrays import Bytes, Floats, Ints
+from wordwell.models.kernels.jit import helper, nested, row_in, tiered, wrap
+from wordwell.models.kernels.ngrams import CutRoom, Cuts, cut_word, hash_spans
+from wordwell.models.kernels.rows import RowArrays, length_of, list_scales, sum_rows
+from wordwell.models.kernels.words import Index, find_hashed
 
-GROUP_BYTES = 200
-"""Of the words whose n-grams are looked up together, with 4 more for each."""
-
-_find_words, _hash_spans = nested(find_words), nested(hash_spans)
+_hash_spans = nested(hash_spans)
 
 
 class NgramRows(NamedTuple):
@@ -31,14 +28,14 @@ class NgramRows(NamedTuple):
 
 
 class NgramRoom(NamedTuple):
-    """For a group of words: at least the longest that has n-grams, and `GROUP_BYTES` more."""
+    """For a group of words: as many bytes as `starts` is long, with 4 more for each word, and one word more."""
 
-    text: Bytes
-    spans: Ints
+    cut: CutRoom
     numbers: Ints
+    kept_before: Ints
+    scales: Floats
     starts: Ints
     total: Floats
-    wide: Doubles
 
 
 @helper
@@ -56,35 +53,25 @@ def list_rows(model: NgramRows, text: Bytes, spans: Ints, first: int, last: int,
     Those of word `first + i` are `numbers[starts[i]:starts[i + 1]]`. Returns how many words it took.
     """
     words = written = count = size = room.starts[0] = 0
-    while first + words < last and size < GROUP_BYTES:
+    while first + words < last and size < len(room.starts):
         start, stop = spans[first + words, 0] + 0, spans[first + words, 1] + 0
-        written, count = cut_word(
-            text, start, stop, model.cuts, model.blank, room.text, room.spans, written, count
-        )
+        written, count = cut_word(text, start, stop, model.cuts, model.blank, room.cut, written, count)
         words, size = words + 1, size + stop - start + 4
         room.starts[words] = count
     numbers = room.numbers[:count]
     if model.buckets:
-        _hash_spans(room.text, room.spans, model.buckets, numbers)
+        _hash_spans(room.cut.text, room.cut.spans, model.buckets, numbers)
     else:
-        _find_words(model.listed, room.text, room.spans, numbers)
-    kept = at = 0
+        find_hashed(model.listed, room.cut.text, room.cut.spans, room.cut.hashes, numbers)
+    kept = 0
+    for place in range(count):
+        room.kept_before[place], row = kept, row_of(model, numbers[place] + 0)
+        numbers[wrap(kept)], kept = row, kept + (row >= 0)
+    room.kept_before[count] = kept
     for word in range(words):
-        for place in range(at, room.starts[word + 1]):
-            numbers[wrap(kept)] = row = row_of(model, numbers[wrap(place)] + 0)
-            kept += row >= 0
-        at, room.starts[word + 1] = room.starts[word + 1] + 0, kept
-    for place in range(min(kept, AHEAD)):
-        prefetch_row(model.table, numbers[place])
+        room.starts[word + 1] = room.kept_before[room.starts[word + 1]]
+    list_scales(model.table, numbers[:kept], room.scales)
     return words
-
-
-@helper
-def add_listed(table: RowArrays, rows: Ints, first: int, last: int, end: int, total: Floats) -> None:
-    """Add `rows[first:last]`. Those up to `end` follow soon."""
-    for at in range(first, last):
-        prefetch_row(table, rows[wrap(min(at + AHEAD, end - 1))])
-        add_row(table, rows[wrap(at)] + 0, 1.0, total)
 
 
 @tiered(lambda out: len(out) * (3000 + 6 * out.shape[1]))
@@ -93,18 +80,18 @@ def build_words(model: NgramRows, room: NgramRoom, text: Bytes, spans: Ints, out
     total, starts, built, first = room.total, room.starts, 0, 0
     while first < len(out):
         words = list_rows(model, text, spans, first, len(out), room)
+        rows = room.numbers[: starts[words]]
         for word in range(words):
-            clear(total)
-            add_listed(model.table, room.numbers, starts[word], starts[word + 1], starts[words], total)
-            count, row = starts[word + 1] - starts[word], wrap(first + word)
+            sum_rows(model.table, rows, room.scales, starts[word], starts[word + 1], total)
+            count, vector = starts[word + 1] - starts[word], row_in(out, first + word)
             if count and len(model.centre):
-                scale = model.radius / max(widen(total, room.wide), 1e-100)
+                scale = model.radius / max(length_of(total), 1e-100)
                 for column in range(len(total)):
-                    out[row, column] = model.centre[column] + total[column] * scale
+                    vector[column] = model.centre[column] + total[column] * scale
             else:
                 scale = 1 / max(1, count)
                 for column in range(len(total)):
-                    out[row, column] = total[column] * scale
+                    vector[column] = total[column] * scale
             built += count > 0
         first += words
     return built

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, signed, tiered, wrap
 from wordwell.models.kernels.words import NEWLINE, SPACE
 from wordwell.models.ragged import Bags
 
@@ -49,13 +49,23 @@ def home_slot(table: Numbering, key: int) -> int:
 
 @helper
 def number(table: Numbering, key: int, known: int) -> int:
-    """The place of `key`, which is `known` if it is new."""
-    slot = home_slot(table, key)
-    while table.slots[slot] and table.keys[table.slots[slot] - 1] != key:
+    """The place of `key`, which is `known` if it is new. No branch asks which, since that is hard to predict."""
+    slot, table.keys[wrap(known)] = home_slot(table, key), key
+    place = min(wrap(table.slots[wrap(slot)] - 1), wrap(known))
+    while table.keys[place] != key:
         slot = slot + 1 if slot + 1 < len(table.slots) else 0
-    if not table.slots[slot]:
-        table.slots[slot], table.keys[known] = known + 1, key
-    return int(table.slots[slot] - 1)
+        place = min(wrap(table.slots[wrap(slot)] - 1), wrap(known))
+    table.slots[wrap(slot)] = signed(place) + 1
+    return signed(place)
+
+
+@helper
+def emptied(table: Numbering, keys: Keys, slots: int) -> Numbering:
+    """A new table in the room of another."""
+    used = table.slots[:slots]
+    for slot in range(len(used)):
+        used[slot] = 0
+    return Numbering(table.salt, used, keys)
 
 
 @tiered(lambda points: 15 * points.size)

@@ -8,11 +8,12 @@ import numpy as np
 from wordwell.models.arrays import Bytes, Ints
 from wordwell.models.kernels.jit import (
     constant,
-    frozen,
+    equal_bits,
     helper,
     load_word,
     lowest_bit,
     prefetch,
+    signed,
     tiered,
     wrap,
 )
@@ -20,21 +21,23 @@ from wordwell.models.kernels.jit import (
 SPACE, NEWLINE, PERCENT, LOWER_S = b" \n%s"
 LETTER, MARK = 1, 2
 """Classes of character: part of any word, and punctuation that is never part of a word beside it."""
-_ONES = 0x0101010101010101
 KEY_BYTES = 15
 """A word of up to so many bytes fits, with its size, in a key of two 64-bit numbers."""
-PLACE_BITS, MARK_BITS = 21, 11
-PLACE_MASK, CROWDED = (1 << PLACE_BITS) - 1, 1 << PLACE_BITS
+CROWDED = 1
+AHEAD = 48
 UNSURE = -2
 """Only the stored index can tell."""
 
-LOW_MASKS = np.array([256 ** min(size, 8) - 1 for size in range(KEY_BYTES + 2)], np.uint64)
-HIGH_MASKS = np.array([256 ** min(max(size - 8, 0), 7) - 1 for size in range(KEY_BYTES + 2)], np.uint64)
-CRC_STEPS = frozen(np.array([zlib.crc32(bytes([n]), 0xFFFFFFFF) ^ 0xFFFFFFFF for n in range(256)], np.uint32))
+LOW_MASKS = np.array([256 ** min(size, 8) - 1 for size in range(KEY_BYTES + 1)], np.uint64)
+HIGH_MASKS = np.array([256 ** max(size - 8, 0) - 1 for size in range(KEY_BYTES + 1)], np.uint64)
+CRC_STEPS = np.array([zlib.crc32(bytes([n]), 0xFFFFFFFF) ^ 0xFFFFFFFF for n in range(256)], np.int64)
 
 
 class Index(NamedTuple):
-    """The arrays of a `StringTable`, and a quicker index of its short strings, which a large one goes without."""
+    """The arrays of a `StringTable`, and a quicker index, which a large table goes without.
+
+    That takes two strings with the same 64-bit hash to be the same.
+    """
 
     text: Bytes
     offsets: Ints
@@ -42,24 +45,13 @@ class Index(NamedTuple):
     members: Ints
     salt: int
     """Odd and random, so that no text can be crafted to cause collisions."""
-    mask: int
-    """A key's hash within this mask is its home. It is 0 where there is no quicker index."""
+    bits: int
+    """So many of a hash's highest bits are its home. It is 0 where there is no quicker index."""
     slots: Ints
-    """Two for each home. Each is 0, or has a row of `keys` in its lowest `PLACE_BITS`, below more of its hash.
+    """Four for each home. Each is 0, or the rest of a hash, and below it one more than the string's position.
 
-    The second is `CROWDED` in a home of more than two strings.
+    The last is `CROWDED` in a home of more than four strings.
     """
-    keys: Ints
-    """Those of string `i` are in row `i + 1`. Row 0 matches nothing."""
-    crc_steps: Ints = CRC_STEPS
-
-
-@helper
-def _bits_of(eight: int, byte: int) -> int:
-    """A bit for each of eight bytes, set where it is this one."""
-    other = eight ^ wrap(byte * _ONES)
-    equal = ~(wrap((other & wrap(127 * _ONES)) + wrap(127 * _ONES)) | other) >> wrap(7) & wrap(_ONES)
-    return wrap(equal * wrap(0x0102040810204080)) >> wrap(56)
 
 
 @tiered(lambda text: 3 * text.size)
@@ -72,24 +64,18 @@ def split_lines(text: Bytes, spans: Ints, starts: Ints) -> int:
     edges = line = starts[0] = 0
     was_gap = wrap(1)
     for first in range(0, len(text), 64):
-        gaps = ends = wrap(0)
-        for at in range(0, min(64, len(text) - first), 8):
-            eight = eight_bytes(text, first + at)
-            gaps, ends = (
-                gaps | _bits_of(eight, SPACE) << wrap(at),
-                ends | _bits_of(eight, NEWLINE) << wrap(at),
-            )
-        gaps |= ends
+        ends = equal_bits(text, first, NEWLINE)
+        gaps = equal_bits(text, first, SPACE) | ends
         turns, was_gap = gaps ^ (wrap(gaps << wrap(1)) | was_gap), gaps >> wrap(63)
-        left = turns | ends
-        while left:
-            bit, rest = lowest_bit(left), left & left - wrap(1)
-            spans[wrap(edges >> 1), edges & 1] = first + bit
-            edges += (left ^ rest) & turns != wrap(0)
-            if (left ^ rest) & ends:
-                line += 1
+        while turns | ends:
+            own = turns & (ends ^ wrap(ends - wrap(1)))  # Up to the end of the line.
+            turns ^= own
+            while own:
+                spans[wrap(edges >> 1), wrap(edges & 1)] = first + lowest_bit(own)
+                edges, own = edges + 1, own & own - wrap(1)
+            if ends:
+                line, ends = line + 1, ends & ends - wrap(1)
                 starts[line] = edges >> 1
-            left = rest
     return edges >> 1
 
 
@@ -122,10 +108,10 @@ def set_aside(points: Ints, classes: Bytes, plain: Ints, odd: Ints) -> tuple[int
 
 
 @helper
-def crc(steps: Ints, text: Bytes, start: int, stop: int) -> int:
+def crc(text: Bytes, start: int, stop: int) -> int:
     value = 0xFFFFFFFF
     for at in range(start, stop):
-        value = steps[(value ^ text[at]) & 255] ^ value >> 8
+        value = constant(CRC_STEPS, (value ^ text[at]) & 255) ^ value >> 8
     return value ^ 0xFFFFFFFF
 
 
@@ -149,7 +135,7 @@ def _member(index: Index, bucket: int, text: Bytes, start: int, stop: int) -> in
 
 @helper
 def _bucket(index: Index, text: Bytes, start: int, stop: int) -> int:
-    return crc(index.crc_steps, text, start, stop) % (len(index.buckets) - 1)
+    return crc(text, start, stop) % (len(index.buckets) - 1)
 
 
 @helper
@@ -180,115 +166,106 @@ def eight_bytes(text: Bytes, at: int) -> int:
 
 
 @helper
-def key_of(text: Bytes, start: int, stop: int) -> tuple[int, int]:
-    size = min(stop - start, KEY_BYTES + 1)
-    low, high = eight_bytes(text, start) & constant(LOW_MASKS, size), eight_bytes(text, start + 8)
-    return low, high & constant(HIGH_MASKS, size) | wrap(size) << wrap(56)
+def sixteen_bytes(text: Bytes, at: int) -> tuple[int, int]:
+    if at + 16 <= len(text):
+        return load_word(text, at), load_word(text, at + 8)
+    return eight_bytes(text, at), eight_bytes(text, at + 8)
+
+
+@helper
+def key_of(opening: tuple[int, int], size: int) -> tuple[int, int]:
+    """Of the string that has these `sixteen_bytes`: its first `KEY_BYTES` bytes, and in the highest byte its size."""
+    held = min(wrap(size), wrap(KEY_BYTES))
+    high = opening[1] & constant(HIGH_MASKS, held) | wrap(wrap(size) << wrap(56))
+    return opening[0] & constant(LOW_MASKS, held), high
 
 
 @helper
 def mixed(salt: int, low: int, high: int) -> int:
-    """The hash of a key. Its upper bits are the good ones."""
-    first = wrap(low * wrap(salt))
-    return wrap((first ^ first >> wrap(32) ^ high ^ high >> wrap(36)) * wrap(salt))
+    """The hash of two numbers. Its upper bits are the good ones."""
+    once = wrap((low ^ wrap(salt)) * wrap(salt))
+    twice = wrap((once ^ once >> wrap(32)) * wrap(salt))
+    return wrap((twice ^ twice >> wrap(32) ^ high) * wrap(salt))
 
 
 @helper
-def home_of(hashed: int, mask: int) -> int:
-    return hashed >> wrap(32) & wrap(mask)
+def hash_of(salt: int, text: Bytes, start: int, stop: int) -> int:
+    return hash_from(salt, sixteen_bytes(text, start), text, start, stop)
 
 
 @helper
-def mark_of(hashed: int) -> int:
-    """The bits of a hash that its slot holds."""
-    return hashed >> wrap(32 + PLACE_BITS)
+def hash_from(salt: int, opening: tuple[int, int], text: Bytes, start: int, stop: int) -> int:
+    """`hash_of` for a string whose `sixteen_bytes` are at hand."""
+    low, high = key_of(opening, stop - start)
+    hashed, at = mixed(salt, low, high), start + KEY_BYTES
+    while at < stop:
+        hashed, at = mixed(salt, hashed, load_word(text, min(at, stop - 8))), at + 8
+    return hashed
 
 
 @helper
-def _probe(index: Index, low: int, high: int) -> int:
-    """A key's home, and below it its mark."""
-    hashed = mixed(index.salt, low, high)
-    return int((home_of(hashed, index.mask) << wrap(MARK_BITS) | mark_of(hashed)) & 0x7FFFFFFF)
+def _home(index: Index, hashed: int) -> int:
+    """Its first slot."""
+    return hashed >> wrap(64 - index.bits) << wrap(2)
 
 
 @helper
-def _candidate(index: Index, probe: int) -> int:
-    """The row of `keys` that a probe leads to, and in one bit below it whether a string may be elsewhere."""
-    slot, mark = wrap(probe >> MARK_BITS << 1), probe & (1 << MARK_BITS) - 1
-    first, second = index.slots[slot] + 0, index.slots[slot + wrap(1)] + 0
-    is_first, is_second = first >> PLACE_BITS == mark, second >> PLACE_BITS == mark
-    return int(
-        ((first if is_first else second * is_second) & PLACE_MASK) << 1 | is_first | (second == CROWDED)
+def _probe(index: Index, hashed: int) -> int:
+    """The position of a string, -1, or `UNSURE`. It has no branch to mispredict."""
+    slots, home, rest = index.slots, _home(index, hashed), wrap(hashed << wrap(index.bits))
+    last = slots[home + wrap(3)]
+    place = min(
+        min(slots[home] ^ rest, slots[home + wrap(1)] ^ rest), min(slots[home + wrap(2)] ^ rest, last ^ rest)
     )
+    return signed(place) - 1 if place >> wrap(index.bits) == wrap(0) else -1 - (last == wrap(CROWDED))
 
 
 @helper
-def _confirmed(index: Index, candidate: int, low: int, high: int) -> int:
-    """The position of a string, -1, or `UNSURE`."""
-    row = candidate >> 1
-    is_found = (index.keys[wrap(row), 0] == low) & (index.keys[wrap(row), 1] == high)
-    return int(row - 1 if is_found else -1 - (candidate & 1 | (high >> wrap(56) > wrap(KEY_BYTES))))
+def _find_stored(index: Index, text: Bytes, start: int, stop: int) -> int:
+    return _member(index, _bucket(index, text, start, stop), text, start, stop)
 
 
 @helper
 def find_word(index: Index, text: Bytes, start: int, stop: int) -> int:
-    low, high = key_of(text, start, stop)
-    place = (
-        _confirmed(index, _candidate(index, _probe(index, low, high)), low, high) if index.mask else UNSURE
-    )
-    return _member(index, _bucket(index, text, start, stop), text, start, stop) if place == UNSURE else place
+    place = _probe(index, hash_of(index.salt, text, start, stop)) if index.bits else UNSURE
+    return _find_stored(index, text, start, stop) if place == UNSURE else place
 
 
 @helper
-def _find_keyed(index: Index, text: Bytes, spans: Ints, first: int, last: int, found: Ints) -> int:
-    """Up to 64 words go through each step together and with no branch, so that their cache misses overlap.
+def hash_words(salt: int, text: Bytes, spans: Ints, hashes: Ints) -> None:
+    for word in range(len(hashes)):
+        hashes[word] = hash_of(salt, text, spans[word, 0] + 0, spans[word, 1] + 0)
 
-    Returns a bit for each word that is `UNSURE`.
-    """
-    likely = unsure = wrap(0)
-    for word in range(wrap(first), wrap(last)):
-        low, high = key_of(text, spans[word, 0] + 0, spans[word, 1] + 0)
-        found[word] = _probe(index, low, high)
-        likely |= high >> wrap(60) << word - wrap(first)  # It is too long for a key.
-        prefetch(index.slots, found[word] >> MARK_BITS << 1)
-    for word in range(wrap(first), wrap(last)):
-        candidate = _candidate(index, found[word] + 0)
-        found[word], likely = candidate - 1, likely | wrap(candidate > 0) << word - wrap(first)
-        prefetch(index.keys, candidate & -2)
-    while likely:
-        word = wrap(first + lowest_bit(likely))
-        low, high = key_of(text, spans[word, 0] + 0, spans[word, 1] + 0)
-        found[word] = _confirmed(index, found[word] + 1, low, high)
-        unsure |= wrap(found[word] == UNSURE) << word - wrap(first)
-        likely &= likely - wrap(1)
-    return unsure
+
+@helper
+def find_hashed(index: Index, text: Bytes, spans: Ints, hashes: Ints, found: Ints) -> None:
+    """The position of each word, or -1. `hashes` has `AHEAD` to spare, for memory is asked for so far ahead."""
+    count = len(found) if index.bits else 0
+    for word in range(min(AHEAD, count)):
+        prefetch(index.slots, _home(index, hashes[word]))
+    for word in range(count):
+        prefetch(index.slots, _home(index, hashes[word + AHEAD]))
+        found[word] = place = _probe(index, hashes[word])
+        if place == UNSURE:
+            found[word] = _find_stored(index, text, spans[word, 0] + 0, spans[word, 1] + 0)
+    for first in range(0, 0 if index.bits else len(found), AHEAD):
+        last = min(first + AHEAD, len(found))
+        _prefetch_stored(index, text, spans, first, last, found)
+        for word in range(first, last):
+            found[word] = _member(index, found[word] + 0, text, spans[word, 0] + 0, spans[word, 1] + 0)
 
 
 @tiered(lambda found: 60 * found.size)
-def find_words(index: Index, text: Bytes, spans: Ints, found: Ints) -> int:
-    """The position of each word, or -1. Returns how many were not found."""
-    for first in range(0, len(found), 64):
-        last = min(first + 64, len(found))
-        if index.mask:
-            unsure = _find_keyed(index, text, spans, first, last, found)
-        else:
-            unsure = wrap(-1) >> wrap(64 - last + first)
-            _prefetch_stored(index, text, spans, first, last, found)
-        while unsure:
-            word, unsure = first + lowest_bit(unsure), unsure & unsure - wrap(1)
-            start, stop = spans[word, 0] + 0, spans[word, 1] + 0
-            bucket = _bucket(index, text, start, stop) if index.mask else found[word] + 0
-            found[word] = _member(index, bucket, text, start, stop)
-    missed = 0
-    for word in range(len(found)):
-        missed += found[word] < 0
-    return missed
+def find_words(index: Index, text: Bytes, spans: Ints, hashes: Ints, found: Ints) -> None:
+    """`hashes` is room for as many words, and `AHEAD` more."""
+    hash_words(index.salt, text, spans, hashes[: len(found) if index.bits else 0])
+    find_hashed(index, text, spans, hashes, found)
 
 
 @helper
 def may_hold(index: Index, low: int, high: int) -> bool:
-    """False for nearly every key that is not in the quicker index, and for no string of the table."""
-    return not index.mask or high >> wrap(60) > wrap(0) or _candidate(index, _probe(index, low, high)) > 0
+    """False for nearly every key of a short string that is not in the table, and for no string that is."""
+    return not index.bits or high >> wrap(60) > wrap(0) or _probe(index, mixed(index.salt, low, high)) != -1
 
 
 @tiered(lambda longest: 60 * longest)
@@ -303,11 +280,11 @@ def longest_prefix(index: Index, longest: int, text: Bytes, start: int, stop: in
 
 
 @tiered(lambda packed: 4 * packed.size)
-def pack_words(crc_steps: Ints, text: Bytes, spans: Ints, packed: Bytes, hashes: Ints) -> None:
+def pack_words(text: Bytes, spans: Ints, packed: Bytes, hashes: Ints) -> None:
     """Copy the words end to end, and note the CRC-32 of each."""
     written = 0
     for word in range(len(hashes)):
-        hashes[word] = crc(crc_steps, text, spans[word, 0], spans[word, 1])
+        hashes[word] = crc(text, spans[word, 0], spans[word, 1])
         for at in range(spans[word, 0], spans[word, 1]):
             packed[written] = text[at]
             written += 1

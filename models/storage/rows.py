@@ -115,16 +115,15 @@ def arrays_of(rows: Rows) -> RowArrays:
 
 
 class RowSums:
-    """Adds up runs of rows, which ids name directly or through `row_of`. There -1 is no row."""
+    """Adds up runs of rows. Among their ids, -1 is no row."""
 
-    def __init__(self, rows: Rows, row_of: Ints | None = None) -> None:
+    def __init__(self, rows: Rows) -> None:
         self._table, self._dim = arrays_of(rows), rows.shape[1]
-        self._row_of = frozen(np.zeros(0, np.int32) if row_of is None else row_of)
 
     def __call__(self, starts: Ints, ids: Ints) -> tuple[Floats, Ints]:
         """For each run `ids[starts[i]:starts[i + 1]]`, the sum of its rows and their number. It may change `ids`."""
         sums, counts = np.empty((starts.size - 1, self._dim), np.float32), np.empty(starts.size - 1, np.int64)
-        sum_runs(self._table, self._row_of, starts, ids, np.empty(self._dim, np.float32), sums, counts)
+        sum_runs(self._table, starts, ids, np.empty(ids.size, np.float32), sums, counts)
         return sums, counts
 
 

@@ -7,8 +7,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from wordwell.models.arrays import Ints, Tree
-from wordwell.models.kernels.ngrams import Cuts, cut_words
+from wordwell.models.arrays import Ints, Tree, empty_ints
+from wordwell.models.kernels.ngrams import CutRoom, Cuts, cut_words
+from wordwell.models.kernels.words import AHEAD
 from wordwell.models.text.spans import Spans
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH
 
@@ -55,16 +56,17 @@ class Cutter:
         plain, syllables, jamo = (max(0, cuts[at + 1] - cuts[at] + 1) for at in (0, 2, 4))
         self._most_per_byte = max(plain, syllables + jamo)
 
-    def room(self, size: int, count: int) -> Spans:
-        """For the n-grams of `count` words of `size` bytes in all."""
+    def room(self, size: int, count: int, salt: int = 0) -> CutRoom:
+        """For the n-grams of `count` words of `size` bytes in all, and with a salt for their hashes."""
         size += 4 * count
-        return Spans(np.empty(4 * size, np.uint8), np.empty((size * self._most_per_byte, 2), np.int32))
+        most = size * self._most_per_byte
+        hashes = np.empty(most + AHEAD if salt else 0, np.uint64)
+        return CutRoom(np.empty(4 * size, np.uint8), empty_ints(most, 2), empty_ints(size), hashes, salt)
 
     def __call__(self, words: Spans) -> tuple[Spans, Ints]:
         """The n-grams of all the words, and where each word's n-grams start."""
         count = len(words.spans)
         size = words.text.size if words.text.size < 4096 else int(np.diff(words.spans).sum())
-        text, spans = self.room(size, count)
-        starts = np.empty(count + 1, np.int64)
-        found = cut_words(*words, self.cuts, self.blank, text, spans, starts)
-        return Spans(text, spans[:found]), starts
+        room, starts = self.room(size, count), np.empty(count + 1, np.int64)
+        found = cut_words(*words, self.cuts, self.blank, room, starts)
+        return Spans(room.text, room.spans[:found]), starts

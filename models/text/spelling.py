@@ -16,6 +16,7 @@ from wordwell.models.kernels.words import KEY_BYTES, Index, longest_prefix
 from wordwell.models.parallel import PerThread
 from wordwell.models.text.ngrams import HANGUL
 from wordwell.models.text.spans import Spans, byte_array
+from wordwell.models.text.strings import keys_of
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH
 from wordwell.models.text.vocabulary import Vocabulary
 
@@ -46,7 +47,7 @@ class Lookalikes:
         if not self._vocabulary.aliases:
             return self._list_slips(self._index, self._gaps, letters, text, spans)[1]
         count, _ = self._list_slips(
-            self._index._replace(mask=0), _NO_GAPS, letters, text, spans
+            self._index._replace(bits=0), _NO_GAPS, letters, text, spans
         )  # All of them.
         rows = self._vocabulary.find_all(Spans(text, spans[:count]))
         return min(rows[rows >= 0].tolist(), default=-1)
@@ -62,12 +63,12 @@ class Lookalikes:
 
     @cached_property
     def _gaps(self) -> Bytes:
-        return _gaps_of(self._index) if self._index.mask else _NO_GAPS
+        return _gaps_of(self._index) if self._index.bits else _NO_GAPS
 
 
 def _gaps_of(index: Index) -> Bytes:
     """As `list_slips` takes them."""
-    keys, is_set = index.keys.astype(np.uint64), np.zeros(32 * (index.mask + 1), np.bool_)
+    keys, is_set = np.column_stack(keys_of(index.text, index.offsets)), np.zeros(64 << index.bits, np.bool_)
     keys = keys[(keys[:, 0] & 0x8080808080808080 == 0) & (keys[:, 1] >> 56 >= RESPELT.start)]
     for place in range(1, KEY_BYTES):
         keys = keys.compress(keys[:, 1] >> 56 > place, axis=0)

@@ -9,28 +9,28 @@ from typing import Any, Self, overload
 
 import numpy as np
 
-from wordwell.models.arrays import Bytes, Ints, Tree
+from wordwell.models.arrays import Bytes, Ints, Tree, aligned_zeros
 from wordwell.models.errors import InputError
 from wordwell.models.kernels.jit import frozen
 from wordwell.models.kernels.words import (
-    CRC_STEPS,
+    AHEAD,
     CROWDED,
     HIGH_MASKS,
     KEY_BYTES,
     LOW_MASKS,
-    PLACE_BITS,
     Index,
     find_words,
-    home_of,
-    mark_of,
     mixed,
     pack_words,
 )
 from wordwell.models.ragged import changes
 from wordwell.models.text.spans import Spans
 
-MOST_KEYED = 400_000
-"""A table of up to so many strings also gets a quicker index in private memory, at about 50 bytes a string."""
+MOST_KEYED, LONGEST_KEYED = 400_000, 4096
+"""A table of up to so many strings, of up to so many bytes each, also gets a quicker index.
+
+It takes about 50 bytes of private memory a string.
+"""
 SALT = int.from_bytes(os.urandom(8)) >> 1 | 1
 
 
@@ -61,7 +61,7 @@ class StringTable(Sequence[str]):
     def pack(cls, words: Spans) -> Self:
         sizes = words.spans[:, 1] - words.spans[:, 0]
         text, hashes = np.empty(sizes.sum(), np.uint8), np.empty(sizes.size, np.int64)
-        pack_words(CRC_STEPS, *words, text, hashes)
+        pack_words(*words, text, hashes)
         return cls._indexed(text, sizes, hashes)
 
     @classmethod
@@ -77,15 +77,16 @@ class StringTable(Sequence[str]):
     def find_all(self, words: Spans) -> Ints:
         """`find` for each of many words."""
         found = np.empty(len(words.spans), np.int32)
-        find_words(self.arrays, *words, found)
+        find_words(self.arrays, *words, np.empty(found.size + AHEAD, np.uint64), found)
         return found
 
     @cached_property
     def arrays(self) -> Index:
         """As kernels take them."""
         text, offsets, buckets, members = map(frozen, self._arrays.values())
-        keys = _keys(text, offsets if len(self) <= MOST_KEYED else offsets[:1])
-        return Index(text, offsets, buckets, members, SALT, *_slots(keys), keys)
+        is_keyed = 0 < len(self) <= MOST_KEYED and np.diff(offsets).max() <= LONGEST_KEYED
+        quicker = _quicker_index(text, offsets) if is_keyed else (0, np.zeros(0, np.uint64))
+        return Index(text, offsets, buckets, members, SALT, *quicker)
 
     def find(self, string: str) -> int:
         """The position of `string`, or -1."""
@@ -138,27 +139,40 @@ class StringTable(Sequence[str]):
         return cls(tree["text"], tree["offsets"], tree["buckets"], tree["members"])
 
 
-def _keys(text: Bytes, offsets: Ints) -> Ints:
+def keys_of(text: Bytes, offsets: Ints) -> tuple[Any, Any]:
     """`key_of` for every string at once."""
-    padded = np.append(text[: offsets[-1]], np.zeros(16, np.uint8))
-    words = np.ndarray(padded.size - 7, "<u8", padded, strides=(1,))
-    starts, sizes = offsets[:-1].astype(np.int64), np.diff(offsets).clip(0, KEY_BYTES + 1).astype(np.int64)
-    keys = np.full((sizes.size + 1, 2), (1 << 64) - 1, np.uint64)
-    keys[1:, 0] = words[starts] & LOW_MASKS[sizes]
-    keys[1:, 1] = words[starts + 8] & HIGH_MASKS[sizes] | sizes.astype(np.uint64) << np.uint64(56)
-    return keys
+    words, starts = _words_at(text), offsets[:-1].astype(np.int64)
+    sizes = np.diff(offsets).astype(np.int64)
+    held = sizes.clip(0, KEY_BYTES)
+    return words[starts] & LOW_MASKS[held], words[starts + 8] & HIGH_MASKS[held] | sizes.view(np.uint64) << 56
 
 
-def _slots(keys: Ints) -> tuple[int, Ints]:
-    """The mask and slots of an `Index`. The earlier strings, which are the commoner, take the slots of a home."""
-    mask = (1 << (2 * (len(keys) - 1)).bit_length()) - 1
-    short = (keys[:, 1] >> np.uint64(56) <= KEY_BYTES).nonzero()[0]
-    hashed: Any = mixed(SALT, *keys[short].T)
-    ordered: Any = home_of(hashed, mask) << 32 | short.astype(np.uint64) << 32 - PLACE_BITS | mark_of(hashed)
-    ordered = np.sort(ordered).astype(np.int64)
-    homes, lower = ordered >> 32, ordered.astype(np.uint32)
-    entries = lower >> 32 - PLACE_BITS | lower << PLACE_BITS
-    slots, is_first = np.zeros((mask + 1, 2), np.uint32), changes(homes)
-    slots[homes[is_first], 0], slots[homes[~is_first], 1] = entries[is_first], entries[~is_first]
-    slots[homes[2:][homes[2:] == homes[:-2]], 1] = CROWDED
-    return mask, slots.ravel()
+def _words_at(text: Bytes) -> Any:
+    """The eight bytes that start at each place."""
+    padded = np.append(text, np.zeros(16, np.uint8))
+    return np.ndarray(padded.size - 7, "<u8", padded, strides=(1,))
+
+
+def _hashes(text: Bytes, offsets: Ints) -> Any:
+    """`hash_of` for every string at once."""
+    hashes: Any = mixed(SALT, *keys_of(text, offsets))
+    words, bounds = _words_at(text), offsets.astype(np.int64)
+    longer = np.arange(hashes.size)
+    for at in range(KEY_BYTES, np.diff(bounds).max(), 8):
+        longer = longer[bounds[1:][longer] - bounds[longer] > at]
+        eights = words[np.minimum(bounds[longer] + at, bounds[1:][longer] - 8)]
+        hashes[longer] = mixed(SALT, hashes[longer], eights)
+    return hashes
+
+
+def _quicker_index(text: Bytes, offsets: Ints) -> tuple[int, Ints]:
+    """The bits and slots of an `Index`. The earlier strings, which are the commoner, take the slots of a home."""
+    hashes, places = _hashes(text, offsets), np.arange(offsets.size - 1, dtype=np.uint64)
+    bits = places.size.bit_length()
+    ordered = np.sort(hashes >> 64 - bits << 32 | places).view(np.int64)
+    homes, strings, order = ordered >> 32, ordered & 0xFFFFFFFF, np.arange(ordered.size)
+    ranks = order - np.maximum.accumulate(order * changes(homes))
+    slots = aligned_zeros(8 << bits).view(np.uint64)
+    slots[4 * homes + ranks.clip(0, 3)] = hashes[strings] << bits | strings.view(np.uint64) + 1
+    slots[4 * homes[ranks > 3] + 3] = CROWDED
+    return bits, slots

@@ -99,6 +99,10 @@ class HashedSubwords:
         pruning = (None, 0) if self.kept is None else self._pruning
         return WordBuilder(self._cutter(MAX_WORD_LENGTH), self.buckets, self.rows, *pruning)
 
+    @property
+    def utf8_builder(self) -> WordBuilder | None:
+        return self.builder if self.encoding == "utf-8" else None
+
     def describe(self) -> dict[str, Any]:
         sizes = [self.shortest, self.longest]
         return {"buckets": len(self.rows), "rows": "hashed", "storage": storage_of(self.rows), "sizes": sizes}

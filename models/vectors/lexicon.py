@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordwell.models.arrays import Doubles, Floats, Ints, Tree, lengths, unit
+from wordwell.models.arrays import Doubles, Floats, Ints, Tree, aligned_zeros, lengths, unit
 from wordwell.models.errors import InputError
 from wordwell.models.kernels.jit import pinned
 from wordwell.models.kernels.letters import lean_toward
@@ -22,8 +22,9 @@ from wordwell.models.vectors.letters import LetterModel
 from wordwell.models.vectors.lookup import Lookup
 from wordwell.models.vectors.pooling import Pooling, restore_pooling
 from wordwell.models.vectors.subwords import SUBWORD_KINDS, Subwords
-from wordwell.models.vectors.texts.embedding import Embedder, damped
-from wordwell.models.vectors.texts.embedding import TextVectors as TextVectors
+from wordwell.models.vectors.texts.embedding import Embedder
+from wordwell.models.vectors.texts.summing import Summer, damped
+from wordwell.models.vectors.texts.summing import TextVectors as TextVectors
 from wordwell.models.vectors.unknown import unknown_word
 
 LOOKALIKE_WEIGHT = 1.2
@@ -43,7 +44,7 @@ class _Leaning(NamedTuple):
 
     lean: Callable[..., None]
     table: RowArrays
-    room: PerThread[tuple[Floats, Doubles]]
+    room: PerThread[Floats]
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,9 @@ class Lexicon:
 
     @cached_property
     def _embedder(self) -> Embedder:
-        return Embedder(self.tokenizer, self.vocabulary, self.rows, self.subwords, self.pooling)
+        return Embedder(
+            self.tokenizer, self.vocabulary, Summer(self.vocabulary, self.rows, self.subwords, self.pooling)
+        )
 
     @cached_property
     def lookalike(self) -> Lookalikes:
@@ -154,13 +157,12 @@ class Lexicon:
         if row < 0:
             return found if self.letters.is_plausible(token) else Lookup.unknown(found.word, token)
         lean, table, room = self._leaning
-        lean(table, row, LOOKALIKE_WEIGHT * share, *room.value, found.vector)
+        lean(table, row, LOOKALIKE_WEIGHT * share, room.value, found.vector)
         return found.taken_for(self.vocabulary.words.take((row,))[0])
 
     @cached_property
     def _leaning(self) -> _Leaning:
-        dim = self.rows.shape[1]
-        room = PerThread(lambda: (np.empty(dim, np.float32), np.empty(dim)))
+        room = PerThread(partial(aligned_zeros, self.rows.shape[1]))
         return _Leaning(pinned(lean_toward), arrays_of(self.rows), room)
 
     def _phrase(self, typed: str, tokens: list[str], parts: list[Lookup], subwords: bool) -> Lookup:

@@ -1,14 +1,10 @@
 """What an unknown word adds to a text in a distilled model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
 from typing import Self
 
 from wordwell.models.arrays import Floats, Tree
-from wordwell.models.kernels.jit import pinned
-from wordwell.models.kernels.marks import add_marks
-from wordwell.models.kernels.words import CRC_STEPS
+from wordwell.models.kernels.texts.marks import add_marks
 from wordwell.models.storage.entries import Entries
 from wordwell.models.storage.rows import Rows, arrays_of, dump_rows, restore_rows
 from wordwell.models.storage.soundness import check_rows
@@ -33,11 +29,7 @@ class MarkedSubwords:
         return built
 
     def mark(self, words: Spans, vectors: Floats) -> None:
-        self._add(words.text, words.spans, vectors.ravel())
-
-    @cached_property
-    def _add(self) -> Callable[..., None]:
-        return partial(pinned(add_marks), arrays_of(self.marks), len(self.marks), CRC_STEPS)
+        add_marks(arrays_of(self.marks), *words, vectors)
 
     def dump(self) -> Tree:
         return {"ngrams": self.ngrams.dump(), "marks": dump_rows(self.marks)}

@@ -24,6 +24,10 @@ class Subwords(Protocol):
     @property
     def rows(self) -> Rows: ...
 
+    @property
+    def utf8_builder(self) -> WordBuilder | None:
+        """With it, the kernel that embeds texts builds their words itself. Without, it is given their `vectors`."""
+
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
         """Each unit of `word`, and whether it has a row."""
 
@@ -63,10 +67,10 @@ class ListedSubwords:
         return list(zip(ngrams, (self.table.find_all(Spans.of(ngrams)) >= 0).tolist(), strict=True))
 
     def vectors(self, words: Spans) -> Floats:
-        return self.builder(words)
+        return self.utf8_builder(words)
 
     @cached_property
-    def builder(self) -> WordBuilder:
+    def utf8_builder(self) -> WordBuilder:
         return WordBuilder(
             self.scheme.cutter, self.table, self.rows, self.row_of, 0, self.centre, self.radius
         )

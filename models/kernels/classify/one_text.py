@@ -19,13 +19,13 @@ from wordwell.models.kernels.classify.linear import (
     weigh,
 )
 from wordwell.models.kernels.classify.recognition import recognise_ngrams, recognise_words
-from wordwell.models.kernels.jit import helper, nested, tiered
+from wordwell.models.kernels.jit import dot, helper, nested, tiered
 from wordwell.models.kernels.labels import descend_tree
 from wordwell.models.kernels.ngrams import hash_word_ngrams
-from wordwell.models.kernels.rows import RowArrays, add_row, clear, dot
+from wordwell.models.kernels.rows import RowArrays, clear, list_scales, sum_rows
 from wordwell.models.kernels.scanning import fold_chunks, scan_words
-from wordwell.models.kernels.subwords import NgramRoom, NgramRows, add_listed, list_rows, row_of
-from wordwell.models.kernels.terms import IS_WORD, Keys, Numbering, count_terms, list_ngrams
+from wordwell.models.kernels.subwords import NgramRoom, NgramRows, list_rows, row_of
+from wordwell.models.kernels.terms import IS_WORD, Keys, Numbering, count_terms, emptied, list_ngrams
 from wordwell.models.kernels.words import Index, find_word, split_lines
 from wordwell.models.ragged import Bags
 
@@ -85,17 +85,9 @@ class LinearRoom(NamedTuple):
 
 
 @helper
-def _emptied(table: Numbering, keys: Keys, most: int) -> Numbering:
-    slots = table.slots[: 2 * most + 16]
-    for slot in range(len(slots)):
-        slots[slot] = 0
-    return Numbering(table.salt, slots, keys)
-
-
-@helper
 def _count(own: TermRoom, size: int, paired: bool, room: LinearRoom) -> Bags:
     """In one text, the entries of the bag are its distinct terms in order."""
-    table = _emptied(room.ngrams, own.keys, size)
+    table = emptied(room.ngrams, own.keys, 2 * size + 16)
     known = _count_terms(own.points[:size], paired, table, own.places, own.bags, room.sequence)[0]
     return Bags(own.bags.starts, own.bags.items[:known], own.bags.values[:known])
 
@@ -118,7 +110,7 @@ def _to_probabilities(logits: Doubles, are_apart: bool, damping: float, out: Dou
 def score_linear(model: Linear, room: LinearRoom, points: Ints, out: Doubles) -> tuple[float, bool]:
     """Fill the one row of `out`. Returns the coverage, which is -1 if the text is odd, and whether it is known."""
     is_svm, labels = not len(model.per_word), len(room.logits)
-    size, odd = _scan_words(model.characters, points, room.ngram_starts[:0], room.terms.points, room.known)
+    size, odd = _scan_words(model.characters, points, room.ngram_starts[:0], room.terms.points, room.links)
     if odd:
         return -1.0, False
     _fold_chunks(model.characters, points, room.ngram_starts[:0], room.chunks.points)
@@ -127,7 +119,7 @@ def score_linear(model: Linear, room: LinearRoom, points: Ints, out: Doubles) ->
     chunks = _count(room.chunks, len(points) * is_svm, False, room)
     term_count, chunk_count = len(terms.items), len(chunks.items)
     table, starts = (
-        _emptied(room.ngrams, room.ngrams.keys, 4 * len(points)),
+        emptied(room.ngrams, room.ngrams.keys, 8 * len(points) + 16),
         room.ngram_starts[: chunk_count + 1],
     )
     distinct = _list_ngrams(
@@ -182,47 +174,51 @@ class FastTextRoom(NamedTuple):
     starts: Ints
     buckets: Ints
     """A column for each length of word n-gram."""
+    rows: Ints
+    scales: Floats
     hidden: Floats
+    mean: Doubles
     logits: Doubles
     rights: Doubles
     reached: Doubles
 
 
-@helper
-def _move(total: Floats, hidden: Floats) -> None:
+@tiered(lambda rows, total: rows.size * total.size)
+def add_sum(table: RowArrays, rows: Ints, scales: Floats, total: Floats, hidden: Floats) -> None:
+    list_scales(table, rows, scales)
+    sum_rows(table, rows, scales, 0, len(rows), total)
     for column in range(len(total)):
-        hidden[column], total[column] = hidden[column] + total[column], 0.0
+        hidden[column] += total[column]
+
+
+_add_sum = nested(add_sum)
 
 
 @tiered(lambda model, text: 500 * text.size + 3 * model.output.size)
 def score_fasttext(model: FastText, room: FastTextRoom, text: Bytes, out: Doubles) -> tuple[float, bool]:
     """As `score_linear`, for one line of words that ends in `</s>`."""
-    words, total, hidden = _split_lines(text, room.spans, room.starts), room.ngrams.total, room.hidden
+    words, ngrams, hidden = _split_lines(text, room.spans, room.starts), room.ngrams, room.hidden
     clear(hidden)
-    clear(total)
-    listed = first = rows = 0
+    listed = rows = 0
     for word in range(words):
-        row = find_word(model.words, text, room.spans[word, 0] + 0, room.spans[word, 1] + 0)
-        if row >= 0:
-            add_row(model.word_rows, row, 1.0, hidden)
-            listed += 1
-    while first < words and model.ngrams.cuts.longest:
-        group = list_rows(model.ngrams, text, room.spans, first, words, room.ngrams)
-        count = room.ngrams.starts[group]
-        add_listed(model.ngrams.table, room.ngrams.numbers, 0, count, count, total)
-        first, rows = first + group, rows + count
-    _move(total, hidden)
-    is_known = listed + rows > model.has_end
+        room.rows[listed] = row = find_word(
+            model.words, text, room.spans[word, 0] + 0, room.spans[word, 1] + 0
+        )
+        listed += row >= 0
+    _add_sum(model.word_rows, room.rows[:listed], room.scales, ngrams.total, hidden)
+    if model.ngrams.cuts.longest:
+        rows = ngrams.starts[list_rows(model.ngrams, text, room.spans, 0, words, ngrams)] + 0
+        _add_sum(model.ngrams.table, ngrams.numbers[:rows], ngrams.scales, ngrams.total, hidden)
+    is_known, paired = listed + rows > model.has_end, 0
     if room.buckets.shape[1]:
         _hash_word_ngrams(text, room.spans, room.starts, model.ngrams.buckets, room.buckets)
     for word in range(words):
         for length in range(min(word, room.buckets.shape[1])):
-            row = row_of(model.ngrams, room.buckets[word, length] + 0)
-            if row >= 0:
-                add_row(model.ngrams.table, row, 1.0, total)
-                rows += 1
-    _move(total, hidden)
-    dim, mean = len(hidden), room.ngrams.wide
+            room.rows[paired] = row = row_of(model.ngrams, room.buckets[word, length] + 0)
+            paired += row >= 0
+    _add_sum(model.ngrams.table, room.rows[:paired], room.scales, ngrams.total, hidden)
+    rows += paired
+    dim, mean = len(hidden), room.mean
     for column in range(dim):
         mean[column] = hidden[column] * 1.0 / max(1, listed + rows)
     for label in range(len(room.logits)):

@@ -1,10 +1,11 @@
 """Texts and tables of characters, as the scanning kernels take them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from wordwell.models.arrays import Ints
+from wordwell.models.kernels.jit import frozen
 from wordwell.models.kernels.scanning import ODD, UNSEEN
 
 TABLE_SIZE = 0x20000
@@ -20,10 +21,11 @@ class CharacterTable:
     def __init__(self, entry: Callable[[str], int]) -> None:
         self._entry, self.entries = entry, np.zeros(TABLE_SIZE + 1, np.int64)
         self.entries[-1] = ODD
-        self.learn(np.arange(128))
+        self.learn(map(chr, range(128)))
 
-    def learn(self, points: Ints) -> bool:
-        """Whether any of these characters was new."""
+    def learn(self, texts: Iterable[str]) -> bool:
+        """Whether any of their characters was new."""
+        points = line_points("".join(texts))
         new = points[self.entries.take(points, mode="clip") == UNSEEN]
         for point in list(set(new.tolist()))[:LEARNT_AT_ONCE]:
             self.entries[point] = self._entry(chr(point))
@@ -39,7 +41,7 @@ def joined_points(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """The texts' code points, with a line feed after each text, and the sizes of all texts but the last."""
     if len(texts) == 1:
         return line_points(texts[0]), _ONE_TEXT
-    points = line_points("\n".join(texts))
+    points = frozen(np.array(["\n".join([*texts, ""])]).view(_POINT))
     return points if texts else points[:0], np.fromiter(map(len, texts), np.int64, len(texts))[:-1]
 
 

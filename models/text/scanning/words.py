@@ -3,13 +3,13 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any, AnyStr
+from typing import Any
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from wordwell.models.arrays import Bytes, Ints
+from wordwell.models.arrays import Bytes, Ints, empty_ints
 from wordwell.models.kernels import scanning
 from wordwell.models.kernels.jit import pinned
 from wordwell.models.kernels.scanning import (
@@ -23,13 +23,15 @@ from wordwell.models.kernels.scanning import (
     fold_chunks,
     scan_words,
 )
-from wordwell.models.text.scanning.characters import CharacterTable, joined_points, text_of
+from wordwell.models.kernels.words import NEWLINE
+from wordwell.models.ragged import parts_of, spliced, starts_of
+from wordwell.models.text.scanning.characters import CharacterTable, joined_points
+from wordwell.models.text.scanning.rooms import BLOCK_CHARACTERS, Rooms
 from wordwell.models.text.spans import byte_array
 from wordwell.models.text.splitters import Ids, Splitter, Whitespace, Words1
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.text.unicode import code_points
 
-_BYTE, _BOOL = np.dtype(np.uint8), np.dtype(np.bool_)
 _SEPARATOR = PLAIN | ord(" ") << CLASS_BITS | GAP
 _MARKS = {
     "'": (scanning.APOSTROPHE, "a'a"),
@@ -91,53 +93,62 @@ class Scanner:
         self._tokenizer, self._table, self._scan = tokenizer, table_of(tokenizer), pinned(scan_words)
 
     def __call__(self, texts: Sequence[str]) -> Bytes:
-        """The tokens of each text as a line of UTF-8, with spaces between."""
+        """The tokens of each text as a line of UTF-8, with spaces between. This thread's next call may reuse it."""
         if self._table is None:
-            return byte_array(self._tokenized(texts))
+            return self._tokenized(texts)
         points, sizes = joined_points(texts)
-        words, odd = _scanned(
-            self._scan, self._table, points, sizes, np.empty(MOST_BYTES * len(points), _BYTE)
-        )
-        if not odd:
+        words, gaps = _scanned(self._scan, self._table, texts, points, sizes, *_rooms(len(points)))
+        if not len(gaps):
             return words
-        return byte_array(_patched(words.tobytes(), b"\n", odd, self._tokenized([texts[at] for at in odd])))
+        return _filled(words, gaps[:, 1], self._tokenized([texts[at] for at in gaps[:, 0]]))
 
-    def _tokenized(self, texts: Sequence[str]) -> bytes:
-        return self._tokenizer.lines(texts)[1].encode("utf-8", "surrogatepass")
+    def _tokenized(self, texts: Sequence[str]) -> Bytes:
+        return byte_array(self._tokenizer.lines(texts)[1].encode("utf-8", "surrogatepass"))
+
+
+_rooms = Rooms(
+    lambda size: (np.empty(MOST_BYTES * size, np.uint8), empty_ints(size, 2)), BLOCK_CHARACTERS + 1
+)
 
 
 def scan_lines(tokenizer: Tokenizer, texts: Sequence[str]) -> tuple[Ints, Ints]:
     """`tokenizer.lines` as code points, with perhaps more spaces."""
     if (table := table_of(tokenizer)) is None:
         chunk_lines, word_lines = tokenizer.lines(texts)
-    else:
-        points, sizes = joined_points(texts)
-        words, odd = _scanned(scan_words, table, points, sizes, np.empty(3 * len(points), np.uint32))
-        fold_chunks(table.entries, points, sizes, chunks := np.empty(len(points), np.uint32))
-        if not odd:
-            return chunks, words
-        both = zip((chunks, words), tokenizer.lines([texts[at] for at in odd]), strict=True)
-        chunk_lines, word_lines = (_patched(text_of(lines), "\n", odd, others) for lines, others in both)
-    return code_points(chunk_lines), code_points(word_lines)
+        return code_points(chunk_lines), code_points(word_lines)
+    points, sizes = joined_points(texts)
+    room = np.empty(3 * len(points), np.uint32), empty_ints(len(texts), 2)
+    words, gaps = _scanned(scan_words, table, texts, points, sizes, *room)
+    fold_chunks(table.entries, points, sizes, chunks := np.empty(len(points), np.uint32))
+    if not len(gaps):
+        return chunks, words
+    odd = gaps[:, 0]
+    odd_chunks, odd_words = map(code_points, tokenizer.lines([texts[at] for at in odd]))
+    starts = np.append(starts_of(sizes + 1), len(points))
+    chunks = spliced(chunks, starts[odd], starts[odd + 1], _lines(odd_chunks))
+    return chunks, _filled(words, gaps[:, 1], odd_words)
 
 
 def _scanned(
     scan: Callable[..., tuple[int, int]],
     table: CharacterTable,
+    texts: Sequence[str],
     points: Ints,
     sizes: Ints,
     words: NDArray[Any],
-) -> tuple[NDArray[Any], list[int]]:
-    """The part of `words` that was written, and which texts are odd."""
-    is_odd = np.empty(len(sizes) + 1, _BOOL)
-    size, odd = scan(table.entries, points, sizes, words, is_odd)
-    if odd and table.learn(points):
-        size, odd = scan(table.entries, points, sizes, words, is_odd)
-    return words[:size], is_odd.nonzero()[0].tolist() if odd else []
+    gaps: Ints,
+) -> tuple[NDArray[Any], Ints]:
+    """The parts of `words` and `gaps` that were written."""
+    size, odd = scan(table.entries, points, sizes, words, gaps)
+    if odd and table.learn([texts[at] for at in gaps[:odd, 0].tolist()]):
+        size, odd = scan(table.entries, points, sizes, words, gaps)
+    return words[:size], gaps[:odd]
 
 
-def _patched(lines: AnyStr, end: AnyStr, places: list[int], others: AnyStr) -> AnyStr:
-    each = lines.split(end)
-    for at, line in zip(places, others.split(end), strict=False):
-        each[at] = line
-    return end.join(each)
+def _filled(lines: NDArray[Any], empty: Ints, others: NDArray[Any]) -> NDArray[Any]:
+    """With the lines of `others` for the empty ones that start at these places."""
+    return spliced(lines, empty, empty + 1, _lines(others))
+
+
+def _lines(text: NDArray[Any]) -> list[NDArray[Any]]:
+    return parts_of(text, [0, *((text == NEWLINE).nonzero()[0] + 1).tolist()])

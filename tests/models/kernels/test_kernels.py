@@ -40,7 +40,7 @@ def test_a_table_finds_many_words_as_a_dict_would(tier, keyed, held, others):
 
 
 def test_a_table_finds_the_words_of_crowded_homes(tier):
-    words = [f"{'long' * (at % 6)}{at}" for at in range(4000)]
+    words = [f"{'long' * (at % 20)}{at}" for at in range(4000)]
     found = StringTable.build(words[:3000]).find_all(Spans.of(words))
     assert found.tolist() == [*range(3000), *[-1] * 1000]
 
@@ -83,7 +83,7 @@ def test_a_lookalike_is_the_commonest_word_one_slip_away(tier, size, draw):
     assert Lookalikes(Vocabulary.build(words))(word)[0] == expected
 
 
-@pytest.mark.parametrize("dim", [1, 7, 100])
+@pytest.mark.parametrize("dim", [1, 7, 16, 33, 100, 500])
 @pytest.mark.parametrize("kind", [32, 8, 4, "product"])
 def test_runs_of_rows_are_summed(tier, kind, dim):
     draw = np.random.default_rng(0)
@@ -93,9 +93,9 @@ def test_runs_of_rows_are_summed(tier, kind, dim):
         rows = ProductRows(draw.integers(0, 256, (20, len(centroids)), np.uint8), centroids, rows[:, 0], dim)
     elif kind != 32:
         rows = QuantisedRows.encode(rows, kind)
-    runs, row_of = [[3, -1, 3, 19], [], [-1], [0]], draw.permutation(20).astype(np.int32)
-    sums, counts = RowSums(rows, row_of)(np.array([0, 4, 4, 5, 6]), np.array([3, -1, 3, 19, -1, 0], np.int32))
-    expected = [rows[row_of[[at for at in run if at >= 0]]].sum(axis=0) for run in runs]
+    runs = [[3, -1, 3, 19], [], [-1], [0]]
+    sums, counts = RowSums(rows)(np.array([0, 4, 4, 5, 6]), np.array([3, -1, 3, 19, -1, 0], np.int32))
+    expected = [rows[[at for at in run if at >= 0]].sum(axis=0) for run in runs]
     np.testing.assert_allclose(sums, expected, atol=1e-5)
     assert counts.tolist() == [3, 0, 0, 1]
 

@@ -1,10 +1,13 @@
 """The scanning kernel against the tokenizer."""
 
+import random
 from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tokenizers import Regex, models, normalizers, pre_tokenizers
+from tokenizers import Tokenizer as Engine
 
 from tests.models.formats.static_samples import KINDS, tiny_tokenizer
 from wordwell import Tokenizer
@@ -21,7 +24,14 @@ TOKENIZERS = [
     Tokenizer("whitespace", keep_case=True),
     Tokenizer("ids"),
 ]
-EVERYDAY = [*"aLl1_é한ㅋ .,'’+#·-@\"[|\n\t\0\u00a0Ａ，²Ⅷ♥😀", "000", "++", "1,", "1."]
+EVERYDAY = [
+    *"aLl1_é한ㅋ .,'’+#·-@\"[|\n\t\0\u00a0Ａ，²Ⅷ♥😀",
+    "000",
+    "++",
+    "1,",
+    "1.",
+    "A long Run of plain text from 0 to 9, aZ",
+]
 RARE = [*"ßİΣςאب٣中ŀⒶ‿\u0301\u1161\u11a8\u00ad\u200d\ufe0f\ufeff\ud800🏽🇰"]
 
 
@@ -48,18 +58,60 @@ def test_everyday_text_stays_in_the_kernel(tier, monkeypatch):
     assert scanned(Scanner(Tokenizer()), [text]) == [tokens]
 
 
+def unigram(normalizer, *cutters):
+    """Its pieces overlap. Sums of their scores are exact, so rounding breaks no tie."""
+    words = ["▁king", "▁학교학생", "▁aLl1,", "▁queen", "k" * 40]
+    parts = sorted(
+        {word[at : at + size] for word in words for at in range(9) for size in (1, 2, 3, 4, 40)} - {""}
+    )
+    draw = random.Random(0)
+    engine = Engine(
+        models.Unigram([(part, -draw.randrange(64, 640) / 64) for part in ["[UNK]", *parts]], unk_id=0)
+    )
+    engine.normalizer, engine.pre_tokenizer = (
+        normalizers.Sequence(normalizer),
+        pre_tokenizers.Sequence(list(cutters)),
+    )
+    engine.add_special_tokens(["[UNK]"])
+    return engine
+
+
+SQUEEZE, SPACED = normalizers.Replace(Regex(r"\s+"), " "), normalizers.Replace(",", " , ")
+UNIGRAMS = {
+    "as XLM-R": ([normalizers.NFKC()], pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()),
+    "as potion": ([SPACED, SQUEEZE, normalizers.Strip()], pre_tokenizers.Metaspace(split=False)),
+    "stripped too soon": ([SQUEEZE, normalizers.Strip(), SPACED], pre_tokenizers.Metaspace()),
+}
+
+
 @cache
 def pieces_of(kind):
-    engine = tiny_tokenizer(kind, added=())
+    engine = unigram(*UNIGRAMS[kind]) if kind in UNIGRAMS else tiny_tokenizer(kind, added=())
     names = StringTable.build(map(str, range(engine.get_vocab_size())))
     pieces = Pieces.of(engine, names, 150, 12)
     return pieces, PieceScanner(pieces)
 
 
-WORDS = ["king", "King", "ing", "queen", "café", "학교", "학생", "[UNK]", "[", "##", "k" * 101, " ", " ", "▁"]
+WORDS = [
+    "king",
+    "King",
+    "ing",
+    "queen",
+    "café",
+    "학교",
+    "학생",
+    "[UNK]",
+    "[",
+    "##",
+    "k" * 101,
+    "ㅋㅠ",
+    " ",
+    " ",
+    "▁",
+]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, *UNIGRAMS])
 @settings(max_examples=30)
 @given(texts_of(st.sampled_from(WORDS) | st.sampled_from(EVERYDAY + RARE)).filter(len))
 def test_pieces_are_the_librarys(tier, kind, texts):
@@ -68,4 +120,12 @@ def test_pieces_are_the_librarys(tier, kind, texts):
         starts, items, _ = scanner(batch)
         found = [list(map(str, items[starts[at] : starts[at + 1]])) for at in range(len(batch))]
         assert found == list(pieces.split_each(batch))
-    assert scanner.in_kernel == (kind == "wordpiece")
+    assert bool(scanner.kernel) == (kind != "bpe")
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "as XLM-R", "as potion"])
+def test_everyday_pieces_stay_in_the_kernel(tier, kind, monkeypatch):
+    pieces, scanner = pieces_of(kind)
+    monkeypatch.delattr(PieceScanner, "_by_library")
+    starts, items, _ = scanner([text := " The King,  학교에\tcafé 😀 "])
+    assert list(map(str, items[: starts[1]])) == pieces.split(text)

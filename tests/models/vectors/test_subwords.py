@@ -11,7 +11,7 @@ from wordwell.models.vectors.subwords import SUBWORD_KINDS
 @dataclass
 class Letters:
     rows: np.ndarray
-    verbatim = False
+    verbatim, utf8_builder = False, None
 
     def ngrams(self, word):
         return [(letter, letter in "ab") for letter in word]

@@ -19,7 +19,7 @@ from wordwell.models.text.strings import StringTable
 from wordwell.models.text.vocabulary import Vocabulary
 from wordwell.models.vectors.pooling import DistilledSum, PlainSum, Sif
 from wordwell.models.vectors.subwords import ListedSubwords
-from wordwell.models.vectors.texts import embedding
+from wordwell.models.vectors.texts import embedding, summing
 
 WORDS = ["rain", "storm", "bank", "loan", "서울"]
 
@@ -91,6 +91,8 @@ def check(model, texts):
     np.testing.assert_allclose(
         found.vectors, np.reshape([one[0] for one in expected], (-1, model.dim)), atol=2e-6
     )
+    for text, *row in zip(texts, *found, strict=True):
+        np.testing.assert_equal([part[0] for part in model.embed(text)], row)
     assert list(zip(found.tokens, found.coverage, strict=True)) == [one[1:] for one in expected]
 
 
@@ -123,10 +125,12 @@ def test_phrases_are_joined_first(tier):
 
 
 @pytest.mark.parametrize("pooling", ["sif", "own"])
-def test_a_long_text_is_added_in_parts(tier, monkeypatch, pooling):
-    monkeypatch.setattr(embedding, "BLOCK_CHARACTERS", 50)
-    monkeypatch.setattr(embedding, "BLOCK_WORDS", 3)
-    check(model_of(4, pooling), ["rain", " ".join(PARTS) + " bank" * 100, "loan", "storm rainy " * 9])
+def test_a_word_that_a_long_text_has_pushed_out_is_built_again(tier, monkeypatch, pooling):
+    monkeypatch.setattr(summing, "BUILT_CELLS", 1)
+    for module in (embedding, summing):
+        monkeypatch.setattr(module._rooms, "_usual", 0)
+    many = " ".join(f"{stem}{at}" for at in range(40) for stem in ("rain", "orm", "x"))
+    check(model_of.__wrapped__(4, pooling), ["banks", many + " bank" * 100, "loan banks", "orm3 rain39 " * 9])
 
 
 def test_a_vector_is_the_same_in_any_batch_on_any_thread(monkeypatch):

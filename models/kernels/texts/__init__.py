@@ -1,0 +1,1 @@
+"""The kernels that turn texts into vectors."""
