@@ -150,7 +150,7 @@ def _learner(way, job, settings, network, sampler, copies=2):
 def many(corpus, folder):
     """Quality with many threads' private rows. Two real threads take those in turn, so they are just as stale.
 
-    Each line has the mean and the range of four seeds, since one run's Rare Words is off by up to 1.5.
+    Each line has the mean and the range of four seeds, since one run's Rare Words can be a point or two off.
     """
     read = read_corpus(corpus, CorpusSettings())
     for name, (method, settings) in METHODS.items():

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wordwell.models.parallel import Threads
+from wordwell.models.search.indexing import EXACT_CELLS
 from wordwell.models.text.keys import PlainWords
 from wordwell.models.text.ngrams import HANGUL, NgramScheme
 from wordwell.models.text.vocabulary import Vocabulary
@@ -48,6 +50,8 @@ def model_of(
         check_room(settings, corpus)
         job = Job(corpus, _scheme(settings, earlier), threads, None, earlier, cluster)
         spelling = beside.start(partial(_spelling, job, settings))
+        if given.out and len(corpus.words) * settings.dim > EXACT_CELLS:
+            beside.start(partial(import_module, "faiss"))  # For the index.
 
         def attempt(settings: VectorSettings) -> tuple[WordVectors, Checkpoint | None]:
             own = replace(job, checkpoint=_checkpoint(settings, job, checksum))

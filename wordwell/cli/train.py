@@ -1,5 +1,6 @@
 """`wordwell train`: a command for each method of training word vectors, and `classifier`."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -37,6 +38,7 @@ def _add(settings: type[VectorSettings]) -> None:
     @commands.command(settings.method, help=f"{settings.__doc__} Settings left out are scaled to the corpus.")
     @with_settings(settings, "The model")
     def train(corpus: CorpusArgument, out: OutOption, **options: Any) -> None:
+        gc.set_threshold(500_000)  # Looking for cycles among imported objects would stop every thread.
         model = getattr(wordwell, f"train_{settings.method}")(corpus, out=out, **options)
         is_fresh_text = model.tokenizer.kind in ("words", "kiwi") and not options.get("start_from")
         if is_fresh_text and model.training["corpus"]["tokens"] < FEW_TOKENS:
