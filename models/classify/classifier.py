@@ -1,5 +1,6 @@
 """Text classifiers and their answers, whatever made them."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, islice, repeat
@@ -9,11 +10,12 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 
 from wordwell.models import costs
-from wordwell.models.arrays import Doubles, Ints, Tree, blocks
+from wordwell.models.arrays import Doubles, Ints, Tree
 from wordwell.models.classify.checks import check_classifier
+from wordwell.models.classify.rooms import scores_room
 from wordwell.models.classify.scoring import Evidence, Scorer, Scores, Term, Weighting
 from wordwell.models.errors import InputError
-from wordwell.models.kernels.jit import pinned
+from wordwell.models.kernels.jit import Held, pinned
 from wordwell.models.kernels.labels import find_best
 from wordwell.models.model import Model
 from wordwell.models.parallel import PerThread
@@ -109,11 +111,8 @@ class Classifier(Model):
             and (one := self._one(listed[0], k, threshold))
         ):
             return [one]
-        parts = (
-            self._classify(listed[part], k, threshold, explain, explain_label)
-            for part in blocks(len(listed), len(self.labels))
-        )
-        return _collected(chain.from_iterable(parts), len(listed), k + 3)
+        work = partial(self._classify, k, threshold, explain, explain_label)
+        return list(chain.from_iterable(self.scorer.each_share(work, listed)))
 
     def features(self, texts: str | Iterable[str], weighting: Weighting = "count") -> list[dict[str, float]]:
         """Each text's bag of the terms that the model knows."""
@@ -152,37 +151,38 @@ class Classifier(Model):
     def _one(self, text: str, k: int, threshold: float) -> Classification | None:
         """As `_classify`, with few calls. None if the scorer has no quick way with this text."""
         scores, columns, values = self._rooms.value(k)
-        if (found := self.scorer.score_one(text, scores)) is None:
+        if not self.scorer.score_one(text, scores):
             return None
-        self._find_best(scores, columns, values)
+        found = scores.value
+        self._find_best(found.probabilities, columns, values)
         (best,), (probabilities,), names = columns.tolist(), values.tolist(), self.labels
         predictions = list(map(_prediction, zip(map(names.__getitem__, best), probabilities, strict=False)))
-        coverage, known = found
+        coverage, known = found.coverage.item(), found.known.item()
         label = names[best[0]] if known and probabilities[0] >= threshold else None
         chosen = [] if label is None else [label]
         if self.multi_label and chosen:
-            (chosen,) = self._all_above(Scores(scores, np.ones(1), np.ones(1, bool)), threshold)
+            (chosen,) = self._all_above(found, threshold)
         result: Classification = _classification((label, predictions, coverage, None, chosen))
         return result
 
     def _classify(
-        self, texts: list[str], k: int, threshold: float, explain: bool, explain_label: str | None
-    ) -> Iterator[Classification]:
-        scores = self.scorer.score(texts)
+        self, k: int, threshold: float, explain: bool, explain_label: str | None, texts: Sequence[str]
+    ) -> list[Classification]:
+        scores = self.scorer.score_share(texts)
         best, probabilities = _best(scores.probabilities, k)
         answered = scores.known & (probabilities[:, 0] >= threshold)
         labels = self._names[np.where(answered, best[:, 0], -1)].tolist()
         pairs = zip(self._names[best.ravel()].tolist(), probabilities.ravel().tolist(), strict=True)
         predictions = map(list, zip(*[map(_prediction, pairs)] * k, strict=True))
-        evidence = map(self._evidence, texts, best[:, 0].tolist()) if explain else repeat(None)
+        evidence: Iterable[list[Evidence] | None] = repeat(None)
         if explain_label is not None:
-            evidence = map(self._evidence, texts, repeat(self.labels.index(explain_label)))
+            evidence = list(map(self._evidence, texts, repeat(self.labels.index(explain_label))))
+        elif explain:
+            evidence = list(map(self._evidence, texts, best[:, 0].tolist()))
         only = ([] if label is None else [label] for label in labels)
         chosen = self._all_above(scores, threshold) if self.multi_label else only
-        return map(
-            _classification,
-            zip(labels, predictions, scores.coverage.tolist(), evidence, chosen, strict=False),
-        )
+        fields = zip(labels, predictions, scores.coverage.tolist(), evidence, chosen, strict=False)
+        return _collected(map(_classification, fields))
 
     def _all_above(self, scores: Scores, threshold: float) -> Iterable[list[str]]:
         is_chosen = (scores.probabilities >= np.float64(threshold)) & scores.known[:, None]
@@ -213,23 +213,20 @@ class Classifier(Model):
         return cls(tree["labels"], scorer, tokenizer=tokenizer, training=training, threshold=threshold)
 
 
-def _room(labels: int, k: int) -> tuple[Doubles, Ints, Doubles]:
+def _room(labels: int, k: int) -> tuple[Held[Scores], Ints, Doubles]:
     """For one text's probabilities, and the columns and values of the best."""
-    return np.empty((1, labels)), np.empty((1, k), np.int32), np.empty((1, k))
+    return scores_room(1, labels), np.empty((1, k), np.int32), np.empty((1, k))
 
 
-def _collected(made: Iterator[Classification], count: int, containers: int) -> list[Classification]:
-    """`list(made)`, for `count` results that each hold so many lists and tuples.
-
-    The garbage collector runs when containers grow in number, and its full passes would add half to a large
-    batch's time. It skips plain tuples, so some are made first, and dropped as the results take their place.
-    """
-    placeholders, step = list(zip(repeat(None, count * containers), strict=True)), 1 + 300 // containers
-    results: list[Classification] = []
-    while placeholders:
-        del placeholders[-step * containers :]
-        results += islice(made, step)
-    return results
+def _collected(made: Iterator[Classification]) -> list[Classification]:
+    """`list(made)` with the garbage collector paused. Its passes would take longer than the scoring."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        return list(made)
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _best(probabilities: Doubles, k: int) -> tuple[Ints, Doubles]:

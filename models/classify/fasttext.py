@@ -4,24 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from wordwell.models import costs
-from wordwell.models.arrays import Doubles, Floats, Ints, Tree, top
+from wordwell.models.arrays import Floats, Ints, Tree, top
 from wordwell.models.classify.huffman import slopes, tree_of
-from wordwell.models.classify.one_text import SHORT, OneText, no_shortcut, one_fasttext
-from wordwell.models.classify.scoring import Evidence, Scorer, Scores, Span, Term, Weighting, sigmoid, softmax
+from wordwell.models.classify.rooms import fasttext_room, scores_room
+from wordwell.models.classify.scoring import Evidence, Scorer, Scores, Span, Term, Weighting
 from wordwell.models.errors import WrongModelKindError
-from wordwell.models.kernels.classify.one_text import FastText
-from wordwell.models.kernels.labels import descend_tree
+from wordwell.models.kernels.classify.fasttext import FastText, FastTextRoom, score_fasttext
+from wordwell.models.kernels.jit import Held, pinned
 from wordwell.models.kernels.ngrams import hash_word_ngrams
-from wordwell.models.ragged import sizes_of
 from wordwell.models.storage.folder import SINCE
 from wordwell.models.storage.rows import Rows, RowSums, arrays_of, dump_rows, restore_rows, storage_of
-from wordwell.models.text.spans import Spans
+from wordwell.models.text.scanning.rooms import Rooms
+from wordwell.models.text.spans import Spans, byte_array
 from wordwell.models.text.strings import StringTable
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.vectors.hashed import END, HashedSubwords
@@ -29,6 +29,9 @@ from wordwell.models.vectors.hashed import END, HashedSubwords
 LABEL_PREFIX = "__label__"
 RANKED_WORDS = 50_000
 """`top_terms` chooses among this many of the most frequent words."""
+USUAL_LINE = 4096
+"""Bytes. Each thread keeps room for so many."""
+_LINE_END, _NO_WORDS, _score = " </s>\n", Spans.of([]), pinned(score_fasttext)
 _TOKEN = re.compile("[^ \t\n\v\f\r\0]+")  # No other character separates words for fastText.
 _TO_SPACES = bytes.maketrans(b"\t\v\f\r\0", b"     ")
 
@@ -69,7 +72,7 @@ class FastTextScorer(Scorer):
         found = [match for match in _TOKEN.finditer(text) if not match[0].startswith(LABEL_PREFIX)]
         (words, starts), direction = _split([text]), self._directions[label]
         each = np.arange(starts[-1] + 1)
-        sums, sizes, _ = self._word_sums(words, each)
+        sums, sizes = self._word_sums(words, each)
         shares, total = (sums @ direction).astype(np.float64), sizes.sum()
         for length, buckets in enumerate(self._word_ngrams(words, starts).T, 2):
             rows, counted = self.subwords.add_up(each, buckets.copy())
@@ -103,42 +106,48 @@ class FastTextScorer(Scorer):
         words = min(len(self.words), RANKED_WORDS)
         return words * costs.ITEM + costs.scan(words, self.output.shape[1], self.label_count)
 
-    def _score(self, texts: Sequence[str]) -> Scores:
-        words, starts = _split(texts)
-        hidden, total, listed = self._word_sums(words, starts)
-        known = total > self._has_end
-        if (buckets := self._word_ngrams(words, starts)).size:
-            rows, counted = self.subwords.add_up(starts * buckets.shape[1], buckets.ravel())
-            hidden += rows
-            total += counted
-        coverage = (listed - self._has_end) / np.maximum(sizes_of(starts) - 1, 1)
-        scores = (hidden / np.maximum(total, 1)[:, None]).dot(self._columns)
-        return Scores(self._probabilities(scores), coverage, known)
+    def score_one(self, text: str, out: Held[Scores]) -> bool:
+        line = _lines([text])
+        self._fill(line, len(line), out)
+        return True
+
+    def score_share(self, texts: Sequence[str]) -> Scores:
+        lines, out = _lines(texts), scores_room(len(texts), self.label_count)
+        self._fill(lines, min(len(lines), 4 * max(map(len, texts)) + len(_LINE_END)), out)
+        return out.value
+
+    def _fill(self, lines: bytes, longest: int, out: Held[Scores]) -> None:
+        spelt = _NO_WORDS
+        if self.subwords.encoding != "utf-8":
+            spelt = self.subwords.spelt(Spans.split(lines)[0])
+            longest = max(len(lines), 2 * spelt.text.size)
+        _score(self._arrays, self._rooms(longest), byte_array(lines), *spelt, out)
 
     @cached_property
-    def score_one(self) -> OneText:
-        if self.subwords.encoding != "utf-8" or (self.loss == "hs" and self.label_count < 2):
-            return no_shortcut
-        builder, tree = self.subwords.builder, self._tree if self.loss == "hs" else np.zeros((0, 2), np.int64)
-        ngrams = builder.arrays._replace(cuts=builder.arrays.cuts._replace(longest_word=SHORT))
-        tables = self.words.arrays, arrays_of(self.word_rows), ngrams, self._has_end
-        model = FastText(
-            *tables, self.output.astype(np.float64).ravel(), self.multi_label, tree.astype(np.int64)
-        )
-        return one_fasttext(model, lambda text: _lines([text]), builder.room, self._word_ngram_lengths)
+    def _arrays(self) -> Held[FastText]:
+        ngrams, tree = self.subwords.builder.arrays, self._tree if self.loss == "hs" else np.zeros((0, 2))
+        ngrams = ngrams._replace(cuts=ngrams.cuts._replace(longest_word=1 << 40))
+        tables = self.words.arrays, arrays_of(self.word_rows), ngrams, int(END.decode() in self.words)
+        output = np.array(self.output.T, np.float64, order="C")
+        return Held(FastText(*tables, output, self.multi_label, tree.astype(np.int64)))
+
+    @cached_property
+    def _rooms(self) -> Rooms[Held[FastTextRoom]]:
+        sizes = self.label_count, self._word_ngram_lengths
+        return Rooms(partial(fasttext_room, self.subwords.builder, *sizes), USUAL_LINE)
 
     @property
     def _word_ngram_lengths(self) -> int:
         return max(0, self.word_ngrams - 1) if self.subwords.buckets else 0
 
-    def _word_sums(self, words: Spans, starts: Ints) -> tuple[Floats, Ints, Ints]:
-        """For each run of words: the sum of its rows, how many rows that is, and how many words are listed."""
+    def _word_sums(self, words: Spans, starts: Ints) -> tuple[Floats, Ints]:
+        """For each run of words: the sum of its rows, and how many those are."""
         sums, listed = self._add_words(starts, self.words.find_all(words))
         if not self.subwords.longest:
-            return sums, listed.copy(), listed
+            return sums, listed
         bounds, buckets = self.subwords.buckets_of(self.subwords.spelt(words))
         rows, counted = self.subwords.add_up(bounds[starts], buckets)
-        return sums + rows, listed + counted, listed
+        return sums + rows, listed + counted
 
     def _word_ngrams(self, words: Spans, starts: Ints) -> Ints:
         """For each word, the buckets of the word n-grams of each length that end with it, or -1."""
@@ -149,24 +158,9 @@ class FastTextScorer(Scorer):
             hash_word_ngrams(*self.subwords.spelt(words), starts, self.subwords.buckets, buckets)
         return buckets
 
-    def _probabilities(self, scores: Doubles) -> Doubles:
-        if self.loss != "hs":
-            return np.asarray(sigmoid(scores) if self.multi_label else softmax(scores))
-        probabilities = np.empty_like(scores)
-        descend_tree(self._tree, sigmoid(scores), np.empty(2 * self.label_count - 1), probabilities)
-        return probabilities
-
     @cached_property
     def _add_words(self) -> RowSums:
         return RowSums(self.word_rows)
-
-    @cached_property
-    def _has_end(self) -> int:
-        return int(END.decode() in self.words)
-
-    @cached_property
-    def _columns(self) -> Doubles:
-        return np.array(self.output.T, np.float64, order="C")
 
     @cached_property
     def _tree(self) -> Ints:
@@ -216,7 +210,7 @@ def _split(texts: Sequence[str]) -> tuple[Spans, Ints]:
 
 
 def _lines(texts: Sequence[str]) -> bytes:
-    lines = "".join([_without_labels(text).replace("\n", " ") + " </s>\n" for text in texts])
+    lines = "".join([_without_labels(text).replace("\n", " ") + _LINE_END for text in texts])
     return lines.encode("utf-8", "surrogatepass").translate(_TO_SPACES)
 
 

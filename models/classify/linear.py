@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordwell.models.arrays import Doubles, Ints, Tree
+from wordwell.models.arrays import Doubles, Tree
 from wordwell.models.classify.linear_parts import TopTerms, VectorWeights, dump_fields
-from wordwell.models.classify.one_text import OneText, no_shortcut, one_linear
+from wordwell.models.classify.rooms import linear_rooms, scores_room
 from wordwell.models.classify.scoring import (
     Evidence,
     Scorer,
@@ -29,25 +28,19 @@ from wordwell.models.classify.scoring import (
 from wordwell.models.classify.terms import Counted, batch_terms, count
 from wordwell.models.classify.tfidf import TermTable
 from wordwell.models.classify.weights import Weights
-from wordwell.models.kernels.classify.linear import KNOWN_WORDS, Features, TermBatch, add_ngrams, add_terms
-from wordwell.models.kernels.classify.one_text import Linear
-from wordwell.models.kernels.classify.recognition import recognise_ngrams, recognise_words
-from wordwell.models.kernels.jit import frozen
+from wordwell.models.kernels.classify.linear import Features, TermBatch
+from wordwell.models.kernels.classify.scores import Linear, score_linear
+from wordwell.models.kernels.jit import Held, frozen, pinned
 from wordwell.models.kernels.terms import START, STOP
 from wordwell.models.ragged import batches, row_sums, sizes_of, starts_of
+from wordwell.models.text.scanning.characters import line_points
 from wordwell.models.text.scanning.words import scan_lines, table_of
 from wordwell.models.text.tokenizer import Tokenizer
 
-DENSE_CELLS = 1 << 20
-"""The most weights that a large batch unpacks into full rows, which are quicker to add."""
-
-
-class Reading(NamedTuple):
-    logits: Doubles
-    """Features times weights, plus bias."""
-    known_words: Ints
-    coverage: Doubles
-    known: NDArray[np.bool_]
+SHORT = 10_000
+"""Characters. A longer text is scanned first, to learn how much room it needs."""
+_NO_POINTS, _NO_CHARACTERS = frozen(np.zeros(0, np.uint32)), np.zeros(0, np.int64)
+_score = pinned(score_linear)
 
 
 @dataclass(frozen=True)
@@ -84,42 +77,38 @@ class LinearScorer(Scorer):
     def _base(self) -> float:
         return self.table.log_share_base + math.log(self.terms_per_word)
 
-    def _one_text(self, per_word: Doubles, damping: float) -> OneText:
-        if (characters := table_of(self.tokenizer)) is None:
-            return no_shortcut
-        terms = characters.entries, *self.table.index, self.table.idf, self._base, self.weights.sparse
+    @property
+    @abstractmethod
+    def _last_steps(self) -> tuple[Doubles, bool, bool, float]:
+        """The fields of `Linear` from `per_word` on."""
+
+    @cached_property
+    def _arrays(self) -> Held[Linear]:
+        table, (per_word, finishes, are_apart, damping) = table_of(self.tokenizer), self._last_steps
+        characters = table.entries if table else _NO_CHARACTERS
+        terms = characters, *self.table.index, self.table.idf, self._base, self.weights.sparse
         bias, per_word = (frozen(np.asarray(each, np.float64)) for each in (self.bias, per_word))
-        return one_linear(Linear(*terms, bias, per_word, bool(self.multi_label), float(damping)))
+        return Held(Linear(*terms, bias, per_word, finishes, are_apart, damping))
 
     @property
     def has_own_threads(self) -> bool:
         return self.tokenizer.splitter.reads_context
 
-    def _read(self, texts: Sequence[str]) -> Reading:
-        terms, chunks = self.count(texts, self.tokenizer)
-        batch, labels = batch_terms(terms, chunks), self.label_count
-        logits, counts = np.zeros((len(texts), labels)), np.zeros((len(texts), 2), np.int64)
-        features = self.weigh(self.table, batch)
-        given = batch, features, self.weights.sparse
-        add_terms(*given, logits.ravel(), counts)
-        if batch.ngrams.size:
-            links = np.zeros((batch.chunks.items.size + batch.ngram_starts.size, 2), np.int32)
-            places = np.empty(batch.ngram_keys.size if batch.ngrams.size > 2000 else 0, np.int32)
-            dense = np.empty(min(places.size * labels, DENSE_CELLS) + labels)
-            add_ngrams(*given, links, places, dense, logits.ravel())
-        logits += self.bias
-        return Reading(logits, counts[:, KNOWN_WORDS], *self._recognise(terms, batch, features, counts))
+    def score_one(self, text: str, out: Held[Scores]) -> bool:
+        model, size = self._arrays, len(text) + 1
+        if size > SHORT or not (model.value.finishes and len(model.value.characters)):
+            return False
+        return _score(model, linear_rooms(3 * size + self.bias.size), line_points(text), size, size, out)
 
-    def _recognise(
-        self, terms: Counted, batch: TermBatch, features: Features, counts: Ints
-    ) -> tuple[Doubles, NDArray[np.bool_]]:
-        """Each text's coverage, and whether its words or else its n-grams tell it from nonsense."""
-        coverage, known = np.empty(len(counts)), np.empty(len(counts), bool)
-        idf, base = self.table.idf, self._base
-        words = terms.points, terms.places, terms.bags, features.term_rows
-        if recognise_words(*words, idf, base, counts, coverage, known):
-            recognise_ngrams(batch, features, idf, base, known)
-        return coverage, known
+    def score_share(self, texts: Sequence[str]) -> Scores:
+        chunks, words = scan_lines(self.tokenizer, texts)
+        room, out = (
+            linear_rooms(max(words.size, chunks.size, self.bias.size)),
+            scores_room(len(texts), self.bias.size),
+        )
+        room.value.terms.points[: words.size], room.value.chunks.points[: chunks.size] = words, chunks
+        _score(self._arrays, room, _NO_POINTS, words.size, chunks.size, out)
+        return out.value
 
     def _located(self, text: str, weights: dict[str, float], by_chunk: dict[str, float]) -> list[Evidence]:
         """The words' `weights`, with each chunk's shared among its words, and their places in the text."""
@@ -197,15 +186,16 @@ class SvmScorer(LinearScorer):
     def _term_frequency(self, counts: Doubles) -> Doubles:
         return 1 + np.log(counts)
 
-    @cached_property
-    def score_one(self) -> OneText:
-        return no_shortcut if self.vectors else self._one_text(np.zeros(0), self.positive_damping)
+    @property
+    def _last_steps(self) -> tuple[Doubles, bool, bool, float]:
+        return np.zeros(0), not self.vectors, bool(self.multi_label), float(self.positive_damping)
 
-    def _score(self, texts: Sequence[str]) -> Scores:
-        logits, _, coverage, known = self._read(texts)
-        if self.vectors:
-            logits += self.vectors.scores(texts)
-            self.vectors.recognise(texts, coverage, known)
+    def score_share(self, texts: Sequence[str]) -> Scores:
+        logits, coverage, known = found = super().score_share(texts)
+        if not self.vectors:
+            return found
+        logits += self.vectors.scores(texts)
+        self.vectors.recognise(texts, coverage, known)
         return Scores(to_probabilities(logits, self.multi_label, self.positive_damping), coverage, known)
 
     def explain(self, text: str, label: int) -> list[Evidence]:
@@ -255,14 +245,9 @@ class NaiveBayesScorer(LinearScorer):
     def _term_frequency(self, counts: Doubles) -> Doubles:
         return counts
 
-    @cached_property
-    def score_one(self) -> OneText:
-        return no_shortcut if self.multi_label else self._one_text(self.per_word, 0)
-
-    def _score(self, texts: Sequence[str]) -> Scores:
-        logits, known_words, coverage, known = self._read(texts)
-        logits += known_words[:, None] * self.per_word
-        return Scores(softmax(logits), coverage, known)
+    @property
+    def _last_steps(self) -> tuple[Doubles, bool, bool, float]:
+        return self.per_word, True, False, 0.0
 
     def explain(self, text: str, label: int) -> list[Evidence]:
         mix, (words, _) = self._contrast(label), self.count([text], self.tokenizer)

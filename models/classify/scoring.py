@@ -1,16 +1,17 @@
 """What a `Classifier` asks of the model behind it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
-from wordwell.models.arrays import Doubles, Floats, Tree
-from wordwell.models.classify.one_text import OneText, no_shortcut
+from wordwell.models.arrays import Doubles, Floats, Tree, blocks
+from wordwell.models.classify.rooms import scores_room
 from wordwell.models.errors import WrongModelKindError
+from wordwell.models.kernels.jit import Held
+from wordwell.models.kernels.labels import Scores as Scores
 from wordwell.models.parallel import spread
 from wordwell.models.ragged import shares
 from wordwell.models.text.tokenizer import Tokenizer
@@ -19,19 +20,14 @@ Weighting: TypeAlias = Literal["count", "tfidf"]
 Span: TypeAlias = tuple[int, int]
 
 Reals = TypeVar("Reals", Floats, Doubles)
+Result = TypeVar("Result")
+
+LEAST_SHARE = 4000
+"""Characters. Fewer are not worth another thread."""
 
 _CHUNK = re.compile(r"\S+")
 _LETTER = regex.compile(r".[\p{M}\u1160-\u11ff\uff9e\uff9f]*+")
 """A character with the marks or jamo that normalising may join to it."""
-
-
-class Scores(NamedTuple):
-    probabilities: Doubles
-    """Texts by labels."""
-    coverage: Doubles
-    """The share of each text's words that the model knows."""
-    known: NDArray[np.bool_]
-    """Whether the model knows enough of each text to answer."""
 
 
 class Evidence(NamedTuple):
@@ -49,7 +45,7 @@ class Term(NamedTuple):
 
 class Scorer(Protocol):
     batch_characters: ClassVar[int]
-    """How much text `_score` is given at once, which bounds its memory."""
+    """How much text `score_share` is given at once, which bounds its memory."""
 
     @property
     def label_count(self) -> int: ...
@@ -62,17 +58,21 @@ class Scorer(Protocol):
     def has_own_threads(self) -> bool:
         return False
 
-    @property
-    def score_one(self) -> OneText:
-        """A quicker way to `score` one short text."""
-        return no_shortcut
+    def score_one(self, text: str, out: Held[Scores]) -> bool:
+        """A quicker way to `score` one text, into room for one. False leaves the text to the usual way."""
+        return False
+
+    def each_share(self, work: Callable[[Sequence[str]], Result], texts: Sequence[str]) -> list[Result]:
+        """Give runs of the texts to all threads. Each is small enough for `score_share`."""
+        cut = (texts[block] for block in blocks(len(texts), self.label_count))
+        runs = [block[run] for block in cut for run in shares(block, self.batch_characters, LEAST_SHARE)]
+        return list(map(work, runs)) if self.has_own_threads else spread(work, runs)
 
     def score(self, texts: Sequence[str]) -> Scores:
-        runs = [texts[batch] for batch in shares(texts, self.batch_characters)]
-        parts = list(map(self._score, runs) if self.has_own_threads else spread(self._score, runs))
+        parts = self.each_share(self.score_share, texts) or [scores_room(0, self.label_count).value]
         return parts[0] if len(parts) == 1 else Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _score(self, texts: Sequence[str]) -> Scores: ...
+    def score_share(self, texts: Sequence[str]) -> Scores: ...
 
     def explain(self, text: str, label: int) -> list[Evidence]:
         """Each distinct word's part in the score of `label`, in any order."""

@@ -18,7 +18,7 @@ from wordwell.models.ragged import Bags
 from wordwell.models.text.scanning.characters import text_of
 from wordwell.models.text.unicode import code_points
 
-_SALT = secrets.randbits(63) | 1
+SALT = secrets.randbits(63) | 1
 
 
 class Counted(NamedTuple):
@@ -43,7 +43,7 @@ class Counted(NamedTuple):
 
 def numbering(most: int) -> Numbering:
     """A table with room for this many distinct keys."""
-    return Numbering(_SALT, np.zeros(most + most // 4 + 16, np.int32), np.empty(most, np.uint64))
+    return Numbering(SALT, np.zeros(most + most // 4 + 16, np.int32), np.empty(most, np.uint64))
 
 
 def count(lines: str | Ints, paired: bool) -> Counted:

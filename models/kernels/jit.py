@@ -132,7 +132,7 @@ def constant(array: NDArray[Any], place: int) -> Any:
     return array.item(place)
 
 
-def row_in(matrix: Floats, row: int) -> Any:
+def row_in(matrix: NDArray[Any], row: int) -> Any:
     """`matrix[row]`, which a memoryview cannot give."""
     return np.asarray(matrix)[row].data
 
@@ -162,6 +162,11 @@ def copy_plain(points: Ints, at: int, out: NDArray[Any], written: int, lowering:
     Capitals gain `lowering`. Compiled, it looks at `PLAIN_RUN` at once, and needs room for so many.
     """
     return 0
+
+
+def exp(x: float) -> float:
+    """Within 1e-12 of itself, for `x` up to 700. Unlike the C library's, it lets a loop use vectors."""
+    return math.exp(max(x, -700.0))
 
 
 def dot(x: Floats | Doubles, y: Floats | Doubles) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import constant, helper, prefetch, tiered, wrap
+from wordwell.models.kernels.jit import constant, helper, prefetch, row_in, tiered, wrap
 from wordwell.models.kernels.rows import clear
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.ragged import Bags
@@ -124,15 +124,16 @@ def _prefetch_weights(weights: SparseWeights, soon: int, later: int) -> None:
     prefetch(weights.halves, weights.starts[soon])
 
 
-@tiered(lambda batch, scores, counts: batch.terms.items.size * (15 + scores.size // max(1, len(counts))))
+@helper
 def add_terms(
     batch: TermBatch, features: Features, weights: SparseWeights, scores: Doubles, counts: Ints
 ) -> None:
-    """Add what words and pairs give to `scores`, which is texts by labels, flat."""
-    labels, last = len(scores) // max(1, len(counts)), len(features.term_values) - 1
+    """Set `scores`, which is texts by labels, to what words and pairs give."""
+    last = len(features.term_values) - 1
     rows, items = features.term_rows, batch.terms.items
-    for text in range(len(counts)):
-        own = scores[text * labels : (text + 1) * labels]
+    for text in range(len(scores)):
+        own, counts[text, WORDS], counts[text, KNOWN_WORDS] = row_in(scores, text), 0, 0
+        clear(own)
         for entry in range(batch.terms.starts[text], batch.terms.starts[text + 1]):
             _prefetch_weights(weights, rows[items[min(entry + 4, last)]], rows[items[min(entry + 12, last)]])
             words = int(batch.terms.values[entry]) * batch.is_word[items[entry]]
@@ -168,7 +169,7 @@ def _unpack(
             places[ngram], used = used, used + labels
 
 
-@tiered(lambda batch, scores: batch.ngrams.size * (5 + scores.size // (batch.chunks.starts.size - 1)))
+@helper
 def add_ngrams(
     batch: TermBatch,
     features: Features,
@@ -178,14 +179,16 @@ def add_ngrams(
     dense: Doubles,
     scores: Doubles,
 ) -> None:
-    """As `add_terms`. A chunk's n-grams are summed once for all the texts that hold it.
+    """Add what n-grams give to `scores`. A chunk's n-grams are summed once for all the texts that hold it.
 
-    `links` chains those texts: a row for each entry of the bags, and then one for each chunk, which starts as
-    zeros. `dense` is room for rows of labels, flat: for n-grams that are quicker to add in full, and last for a
+    `links` chains those texts: a row for each entry of the bags, and then one for each chunk.
+    `dense` is room for rows of labels, flat: for n-grams that are quicker to add in full, and last for a
     chunk's sum. `places` has room to note where each distinct n-gram is in it, or is empty to unpack none.
     """
     texts, entries, rows = len(batch.chunks.starts) - 1, len(features.chunk_values), features.ngram_rows
-    labels = len(scores) // texts
+    labels = scores.shape[1]
+    for chunk in range(len(batch.ngram_starts) - 1):
+        links[entries + chunk, 0] = 0
     own = dense[len(dense) - labels :]
     _unpack(batch, rows, weights, labels, places, dense)
     for text in range(texts):
@@ -202,5 +205,5 @@ def add_ngrams(
         entry = links[entries + chunk, 0] - 1
         while entry >= 0:
             text = links[entry, 1]
-            _add_dense(own, features.chunk_values[entry] * 1.0, scores[text * labels : (text + 1) * labels])
+            _add_dense(own, features.chunk_values[entry] * 1.0, row_in(scores, text + 0))
             entry = links[entry, 0] - 1

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Floats, Ints
 from wordwell.models.kernels.classify.linear import KNOWN_WORDS, WORDS, Features, TermBatch
-from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.jit import helper
 from wordwell.models.kernels.terms import IS_WORD, START, STOP, surprisal
 from wordwell.models.ragged import Bags
 
@@ -35,7 +35,7 @@ def is_telling(evidence: float, words: int) -> bool:
     return evidence > WORD_EVIDENCE + math.log(words)
 
 
-@tiered(lambda rows, known: 5 * (rows.size + known.size))
+@helper
 def recognise_words(
     points: Ints,
     places: Ints,
@@ -66,7 +66,7 @@ def recognise_words(
     return others
 
 
-@tiered(lambda batch: 2 * batch.ngrams.size)
+@helper
 def recognise_ngrams(
     batch: TermBatch, features: Features, idf: Floats, base: float, known: NDArray[np.bool_]
 ) -> None:

@@ -12,7 +12,7 @@ from tests.classification import probabilities
 from tests.models.storage.forgery import FIXTURES
 from wordwell.models import parallel
 from wordwell.models.classify.classifier import Classifier
-from wordwell.models.classify.one_text import SHORT
+from wordwell.models.classify.rooms import linear_rooms
 
 PARTS = ["the", "rain", "My", "balance", "is", "don't", "비가", "qzx", "😀", "中", "</s>", *" " * 6, *",!\n"]
 TEXTS = st.lists(st.sampled_from(PARTS), max_size=12).map("".join)
@@ -52,9 +52,11 @@ def test_one_text_is_answered_as_in_a_batch(tier, models, text):
 
 
 @pytest.mark.parametrize("part", ["a ", "😀", "abcdefgh"])
-def test_the_longest_short_text_fits(tier, models, part):
-    for model, size in ((models[0], SHORT - 1), (models[3], SHORT - 6)):
-        check(model, (part * SHORT)[:size])
+def test_a_text_fits_the_room_that_it_asks_for(tier, models, monkeypatch, part):
+    for rooms in (linear_rooms, *(model.scorer._rooms for model in models[3:])):
+        monkeypatch.setattr(rooms, "_usual", 0)
+    for model in models:
+        check(model, part * 100)
 
 
 def test_threads_change_no_answer(models, monkeypatch):
