@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from itertools import chain, islice, repeat
 from pkgutil import resolve_name
@@ -112,7 +113,8 @@ class Classifier(Model):
         ):
             return [one]
         work = partial(self._classify, k, threshold, explain, explain_label)
-        return list(chain.from_iterable(self.scorer.each_share(work, listed)))
+        with _collector_paused():
+            return list(chain.from_iterable(self.scorer.each_share(work, listed)))
 
     def features(self, texts: str | Iterable[str], weighting: Weighting = "count") -> list[dict[str, float]]:
         """Each text's bag of the terms that the model knows."""
@@ -182,7 +184,7 @@ class Classifier(Model):
         only = ([] if label is None else [label] for label in labels)
         chosen = self._all_above(scores, threshold) if self.multi_label else only
         fields = zip(labels, predictions, scores.coverage.tolist(), evidence, chosen, strict=False)
-        return _collected(map(_classification, fields))
+        return list(map(_classification, fields))
 
     def _all_above(self, scores: Scores, threshold: float) -> Iterable[list[str]]:
         is_chosen = (scores.probabilities >= np.float64(threshold)) & scores.known[:, None]
@@ -218,12 +220,13 @@ def _room(labels: int, k: int) -> tuple[Held[Scores], Ints, Doubles]:
     return scores_room(1, labels), np.empty((1, k), np.int32), np.empty((1, k))
 
 
-def _collected(made: Iterator[Classification]) -> list[Classification]:
-    """`list(made)` with the garbage collector paused. Its passes would take longer than the scoring."""
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Results are many small containers, and the garbage collector's passes would take longer than scoring does."""
     was_on = gc.isenabled()
     gc.disable()
     try:
-        return list(made)
+        yield
     finally:
         if was_on:
             gc.enable()

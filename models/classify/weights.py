@@ -1,13 +1,13 @@
 """A sparse table of weights, terms by labels. Most terms matter to few labels."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordwell.models.arrays import Doubles, Floats, Ints
+from wordwell.models.arrays import Doubles, Ints
 from wordwell.models.kernels.classify.linear import SparseWeights
 from wordwell.models.kernels.jit import frozen
 from wordwell.models.ragged import gather, owners, row_sums, sizes_of, starts_of
@@ -48,7 +48,7 @@ class Weights:
         is_half = self.values.dtype == np.float16
         doubles = np.zeros(0) if is_half else self.values.astype(np.float64, copy=False)
         halves = self.values.view(np.uint16) if is_half else np.zeros(0, np.uint16)
-        return SparseWeights(*map(frozen, (self.starts, self.labels, doubles, halves, _value_of_half())))
+        return SparseWeights(*map(frozen, (self.starts, self.labels, doubles, halves)))
 
     def times(self, rows: Ints, mix: Doubles) -> Doubles:
         """`self.dense(rows) @ mix`, without making the rows."""
@@ -62,11 +62,3 @@ class Weights:
         """Only the `kept` weights, all of which lie in `rows`."""
         sizes = np.bincount(owners(self.starts)[kept], minlength=len(self))[rows]
         return self.build(starts_of(sizes), self.labels[kept], self.values[kept], self.label_count)
-
-
-@cache
-def _value_of_half() -> Floats:
-    """Each float16, indexed by its bits. NaN and infinity, which no weight is, become 0 because Arm warns of them."""
-    bits = np.arange(1 << 16, dtype=np.uint16)
-    bits[bits & 0x7C00 == 0x7C00] = 0
-    return bits.view(np.float16).astype(np.float32)

@@ -35,6 +35,7 @@ type_callable(jit.constant)(lambda _: lambda array, place: array.dtype)
 type_callable(jit.row_in)(lambda _: lambda matrix, row: matrix.copy(ndim=1))
 type_callable(jit.lowest_bit)(lambda _: lambda bits: types.int64)
 type_callable(jit.highest_bit)(lambda _: lambda bits: types.int64)
+type_callable(jit.half)(lambda _: lambda bits: types.float64)
 type_callable(jit.load_word)(lambda _: lambda text, at: types.uint64)
 type_callable(jit.equal_bits)(lambda _: lambda text, at, byte: types.uint64)
 type_callable(jit.copy_plain)(lambda _: lambda points, at, out, written, lowering: types.int64)
@@ -51,6 +52,14 @@ def _lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 def _highest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.sub(_WORD(63), builder.ctlz(values[0], cgutils.true_bit))
+
+
+def _half(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Its sign and other bits go to their places in a float64, whose exponent is then 1008 too small."""
+    placed = builder.and_(
+        builder.shl(builder.sext(values[0], _WORD), _WORD(42)), _WORD(1 << 63 | 0x7FFF << 42)
+    )
+    return builder.fmul(builder.bitcast(placed, ir.DoubleType()), ir.DoubleType()(2.0**1008))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -191,6 +200,7 @@ lower_builtin(jit.equal_bits, types.Array, types.Integer, types.Integer)(_equal_
 lower_builtin(jit.copy_plain, types.VarArg(types.Any))(_copy_plain)
 lower_builtin(jit.sum_stored, types.VarArg(types.Any))(_sum_stored)
 lower_builtin(jit.highest_bit, types.uint64)(_highest_bit)
+lower_builtin(jit.half, types.uint16)(_half)
 lower_builtin(jit.lowest_bit, types.uint64)(_lowest_bit)
 for _primitive, _lowered in (
     (jit.prefetch, _prefetch),

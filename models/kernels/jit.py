@@ -8,6 +8,7 @@ alone on arrays, calculate in 64 bits, and `wrap` whatever may overflow. Compile
 import atexit
 import math
 import os
+import struct
 import sys
 import threading
 import zlib
@@ -38,6 +39,7 @@ interpreter_budget = 1_000_000
 """The steps of inner loops that this process will still interpret: about 0.1 s."""
 HURRIED_STEPS, LONGEST_INTERPRETED = 1_000_000, 10_000_000
 """What a job that must not wait may interpret in all, and what a call may that could wait for the compiler."""
+_HALF = struct.Struct("<e")
 _OTHER_TYPES = "No matching definition"
 """How Numba says that a kernel is not compiled for arguments of these types."""
 _helpers: list[tuple[Callable[..., Any], bool]] = []
@@ -162,6 +164,11 @@ def copy_plain(points: Ints, at: int, out: NDArray[Any], written: int, lowering:
     Capitals gain `lowering`. Compiled, it looks at `PLAIN_RUN` at once, and needs room for so many.
     """
     return 0
+
+
+def half(bits: int) -> float:
+    """The finite float16 that has these bits."""
+    return float(_HALF.unpack(bits.to_bytes(2, "little"))[0])
 
 
 def exp(x: float) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import constant, helper, prefetch, row_in, tiered, wrap
+from wordwell.models.kernels.jit import constant, half, helper, prefetch, row_in, tiered, wrap
 from wordwell.models.kernels.rows import clear
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.ragged import Bags
@@ -57,7 +57,6 @@ class SparseWeights(NamedTuple):
     labels: Ints
     doubles: Doubles
     halves: Ints
-    value_of_half: Floats
 
 
 @tiered(lambda keys: 10 * keys.size)
@@ -114,7 +113,7 @@ def _add_weights(weights: SparseWeights, row: int, amount: float, scores: Double
             scores[weights.labels[place]] += amount * weights.doubles[place]
     else:
         for place in range(first, last):
-            scores[weights.labels[place]] += amount * weights.value_of_half[weights.halves[place]]
+            scores[weights.labels[place]] += amount * half(weights.halves[place])
 
 
 @helper

@@ -1,10 +1,12 @@
 """The query kernels against plain Python, interpreted and compiled, and the choice between the two."""
 
 import os
+import pickle
 import subprocess
 import sys
 import unicodedata
 from string import ascii_lowercase
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -105,6 +107,39 @@ def test_the_best_are_those_of_a_stable_sort(tier, values, k, repeats):
     scores, k = np.array(values * repeats, np.float64), min(k, len(values))
     expected = sorted(range(scores.size), key=lambda at: -scores[at])[:k]
     assert _best(scores[None], k)[0][0].tolist() == top(scores, k).tolist() == expected
+
+
+@jit.tiered(lambda bits: bits.size)
+def decode_and_raise(bits, values, powers):
+    for at in range(len(bits)):
+        values[at] = jit.half(bits[at])
+        powers[at] = jit.exp(min(values[at], 700.0))
+
+
+def test_halves_and_their_exponentials_are_numpys(tier):
+    halves = np.arange(0, 1 << 16, 7, np.uint16).view(np.float16)
+    halves = halves[halves.view(np.uint16) & 0x7C00 != 0x7C00]
+    values, powers = np.empty((2, halves.size))
+    decode_and_raise(halves.view(np.uint16), values, powers)
+    np.testing.assert_array_equal(values, halves)
+    np.testing.assert_allclose(powers, np.exp(values.clip(-700, 700)), rtol=1e-12)
+
+
+class Pair(NamedTuple):
+    step: int
+    counts: np.ndarray
+
+
+@jit.tiered(lambda pair: pair.counts.size)
+def step_up(pair):
+    pair.counts[0] += pair.step
+    return pair.counts[0]
+
+
+def test_held_tuples_keep_their_own_arrays(tier):
+    ones, tens = (jit.Held(Pair(step, np.zeros(1, np.int64))) for step in (1, 10))
+    copy, call = pickle.loads(pickle.dumps(ones)), jit.pinned(step_up)
+    assert [call(held) for held in (ones, tens, ones, copy, tens, copy)] == [1, 10, 2, 1, 20, 2]
 
 
 SCRIPT = """
