@@ -4,10 +4,15 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.survey import commands, queries
+from benchmarks.survey import calls, commands, queries
 from benchmarks.survey.inputs import prepare
 
-PARTS = {"python": queries.in_python, "http": queries.over_http, "commands": commands.run_all}
+PARTS = {
+    "python": queries.in_python,
+    "http": queries.over_http,
+    "calls": calls.run_all,
+    "commands": commands.run_all,
+}
 
 
 def main():

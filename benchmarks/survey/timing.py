@@ -7,11 +7,11 @@ from statistics import median
 ROUNDS, ROUND_SECONDS = 5, 0.06
 
 
-def side_by_side(*sides):
+def side_by_side(*sides, rounds=ROUNDS):
     """The seconds that each `(ask, requests)` takes for one request: the median of alternating rounds."""
     streams = [(ask, cycle(requests)) for ask, requests in sides]
-    rounds = [[_round(*stream) for stream in streams] for _ in range(ROUNDS + 1)]
-    return [median(times) for times in zip(*rounds[1:], strict=True)]
+    taken = [[_round(*stream) for stream in streams] for _ in range(rounds + 1)]
+    return [median(times) for times in zip(*taken[1:], strict=True)]
 
 
 def _round(ask, requests):
