@@ -2,16 +2,20 @@
 
 import math
 import operator
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, overload, type_callable
 
 from wordwell.models.kernels import jit
+
+_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+HAS_AVX512 = "+avx512f" in _FEATURES
 
 _BYTE, _INT, _WORD, _FLOAT = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.FloatType()
 
@@ -20,6 +24,10 @@ def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     """Emit a call to one of LLVM's intrinsics."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def shuffle(builder: Any, a: Any, b: Any, lanes: Sequence[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(_INT, len(lanes))(list(lanes)))
 
 
 def emit_prefetch(builder: Any, address: Any, *, to_write: bool) -> None:
@@ -100,7 +108,7 @@ def _equal_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 def _spread(builder: Any, value: Any, lanes: int) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT, lanes)(None))
+    return shuffle(builder, first, first, [0] * lanes)
 
 
 def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
@@ -176,14 +184,30 @@ class _Summing(NamedTuple):
             parts = [b.load(b.bitcast(self._item(at, width, column), kind.as_pointer()), align=1)]
             if bits < 32:
                 codes = b.zext(parts[0], ints)
-                parts = [b.and_(codes, ints(15)), b.lshr(codes, ints(4))] if bits == 4 else [codes]
-                parts = [b.fsub(b.sitofp(part, floats), floats((2**bits - 1) / 2)) for part in parts]
+                parts = [codes, b.lshr(codes, ints(4))] if bits == 4 else [codes]
+                parts = [self._levels(part, bits) for part in parts]
             scale = _spread(b, b.load(b.gep(self.scales, [at])), size)
             for part, place in zip(parts, sums, strict=True):
                 b.store(call(b, f"llvm.fmuladd.v{size}f32", floats, part, scale, b.load(place)), place)
         for half, place in enumerate(sums):
             target = b.gep(self.total, [b.add(column, width) if half else column])
             b.store(b.load(place), b.bitcast(target, floats.as_pointer()), align=4)
+
+    def _levels(self, codes: Any, bits: int) -> Any:
+        """Those that the lowest bits stand for. AVX-512 looks up 16 of them in one step."""
+        b, size, middle = self.builder, codes.type.count, (2**bits - 1) / 2
+        floats = ir.VectorType(_FLOAT, size)
+        if bits != 4 or not HAS_AVX512:
+            return b.fsub(b.sitofp(b.and_(codes, codes.type(2**bits - 1)), floats), floats(middle))
+        table = ir.VectorType(_FLOAT, 16)([level - middle for level in range(16)])
+        lanes = (shuffle(b, codes, codes, range(at, at + 16)) for at in range(0, size, 16))
+        parts = [call(b, "llvm.x86.avx512.permvar.sf.512", table.type, table, each) for each in lanes]
+        while len(parts) > 1:
+            parts = [
+                shuffle(b, x, y, range(2 * x.type.count))
+                for x, y in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        return parts[0]
 
     def _item(self, at: Any, width: Any, column: Any) -> Any:
         b = self.builder

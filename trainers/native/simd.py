@@ -8,17 +8,16 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import config, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import models, register_model
 
 from wordwell.models.arrays import aligned_zeros as aligned_zeros
-from wordwell.models.kernels.intrinsics import call, emit_prefetch
+from wordwell.models.kernels.intrinsics import HAS_AVX512, call, emit_prefetch, shuffle
 
-_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if HAS_AVX512 else 8
 """With narrower registers, the 13 vectors of 16 floats that training holds at once would spill."""
 CACHE_LINE = 16
 """In floats. Rows are padded and aligned to it."""
@@ -64,7 +63,7 @@ def _map(kinds: tuple[Any, ...], emit: Callable[..., Any], result: Any = _vector
                 single = builder.insert_element(
                     _VECTOR(None), context.cast(builder, value, kind, types.float32), _INT(0)
                 )
-                return _shuffle(builder, single, single, [0] * LANES)
+                return shuffle(builder, single, single, [0] * LANES)
             return (
                 context.cast(builder, value, kind, types.int64) if isinstance(kind, types.Integer) else value
             )
@@ -78,10 +77,6 @@ def _map(kinds: tuple[Any, ...], emit: Callable[..., Any], result: Any = _vector
         return context.make_tuple(builder, returned, results) if count else results[0]
 
     return returned(*kinds), generate
-
-
-def _shuffle(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(a, b, ir.VectorType(_INT, len(lanes))(lanes))
 
 
 def _at(builder: Any, data: Any, row: Any, column: Any) -> Any:
@@ -183,7 +178,7 @@ def totals(_: Any, vectors: Any) -> Any:
         even, odd = list(range(0, 2 * LANES, 2)), list(range(1, 2 * LANES, 2))
         for _step in range(LANES.bit_length() - 1):  # Each step halves the lanes that hold one vector's sum.
             pairs = zip(level[::2], [*level[1::2], _VECTOR(None)], strict=False)
-            level = [b.fadd(_shuffle(b, x, y, even), _shuffle(b, x, y, odd)) for x, y in pairs]
+            level = [b.fadd(shuffle(b, x, y, even), shuffle(b, x, y, odd)) for x, y in pairs]
         return level[0]
 
     return _vector(vectors), generate

@@ -12,6 +12,7 @@ TABLE_SIZE = 0x20000
 """Later characters are all odd."""
 LEARNT_AT_ONCE = 500
 """Characters. It bounds what a text full of new ones costs."""
+SYLLABLES = np.arange(ord("가"), ord("힣") + 1)
 _ONE_TEXT, _POINT = np.zeros(0, np.int64), np.dtype(np.uint32)
 
 

@@ -22,8 +22,9 @@ from wordwell.models.kernels.texts.pieces import (
     opening,
     scan_pieces,
 )
+from wordwell.models.text.ngrams import HANGUL
 from wordwell.models.text.pieces import Pieces, readable
-from wordwell.models.text.scanning.characters import CharacterTable, joined_points
+from wordwell.models.text.scanning.characters import SYLLABLES, CharacterTable, joined_points
 from wordwell.models.text.scanning.rooms import BLOCK_CHARACTERS, Rooms, runs_room, words_room
 from wordwell.models.text.strings import StringTable, keys_of
 
@@ -64,7 +65,7 @@ class PieceKernel:
             NO_LIMIT if pieces.max_pieces is None else min(pieces.max_pieces, NO_LIMIT),
             self._tidies,
         )
-        self.model, self._scan, self.learn = Held(arrays), pinned(scan_pieces), self._table.learn
+        self.model, self._scan, self._has_tried_syllables = Held(arrays), pinned(scan_pieces), False
 
     @classmethod
     def of(cls, pieces: Pieces, spec: dict[str, Any]) -> Self | None:
@@ -89,6 +90,16 @@ class PieceKernel:
         room = _rooms(len(points))
         odd = self._scan(self.model, room, points, sizes)
         return room.value.runs, room.value.is_odd[: len(texts)].nonzero()[0].tolist() if odd else []
+
+    def learn(self, texts: Sequence[str]) -> bool:
+        """Whether any of their characters was new. A batch in Korean brings in all of Hangul's syllables."""
+        if len(texts) > 1 and not self._has_tried_syllables and any(map(HANGUL.search, texts)):
+            self._has_tried_syllables, typed = True, " ".join(map(chr, SYLLABLES))
+            if (read := self._read(typed)) in (typed.split(), unicodedata.normalize("NFD", typed).split()):
+                self._table.entries[SYLLABLES] = list(map(_entry, read))
+                self._table.learn(texts)
+                return True
+        return self._table.learn(texts)
 
     def _read(self, text: str) -> list[str]:
         """The words that the library would cut into pieces."""
@@ -117,7 +128,11 @@ class PieceKernel:
             words = "".join(map(self._spelt, text)).split(" ")
             if (self._tidies or all(words)) and self._read(text) != list(filter(None, words)):
                 return ODD
-        return SPELT | sum(ord(each) << POINT_BITS * place for place, each in enumerate(spelt))
+        return _entry(spelt)
+
+
+def _entry(spelt: str) -> int:
+    return SPELT | sum(ord(each) << POINT_BITS * place for place, each in enumerate(spelt))
 
 
 def steps(part: dict[str, Any] | None) -> list[dict[str, Any]]:

@@ -25,7 +25,7 @@ from wordwell.models.kernels.scanning import (
 )
 from wordwell.models.kernels.words import NEWLINE
 from wordwell.models.ragged import parts_of, spliced, starts_of
-from wordwell.models.text.scanning.characters import CharacterTable, joined_points
+from wordwell.models.text.scanning.characters import SYLLABLES, CharacterTable, joined_points
 from wordwell.models.text.scanning.rooms import BLOCK_CHARACTERS, Rooms
 from wordwell.models.text.spans import byte_array
 from wordwell.models.text.splitters import Ids, Splitter, Whitespace, Words1
@@ -83,8 +83,8 @@ def table_of(tokenizer: Tokenizer) -> CharacterTable | None:
 
 @cache
 def _shared_table(tokenizer: Tokenizer) -> CharacterTable:
-    table, syllables = CharacterTable(partial(_entry, tokenizer)), np.arange(ord("가"), ord("힣") + 1)
-    table.entries[syllables] = syllables << CHUNK_SHIFT | syllables << CLASS_BITS | LETTER
+    table = CharacterTable(partial(_entry, tokenizer))
+    table.entries[SYLLABLES] = SYLLABLES << CHUNK_SHIFT | SYLLABLES << CLASS_BITS | LETTER
     return table
 
 

@@ -129,3 +129,15 @@ def test_everyday_pieces_stay_in_the_kernel(tier, kind, monkeypatch):
     monkeypatch.delattr(PieceScanner, "_by_library")
     starts, items, _ = scanner([text := " The King,  학교에\tcafé 😀 "])
     assert list(map(str, items[: starts[1]])) == pieces.split(text)
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "as XLM-R"])
+def test_a_korean_batch_brings_in_every_syllable(kind):
+    pieces, scanner = pieces_of.__wrapped__(kind)
+    scanner(["학교", "학생"])
+    texts = [chr(point) + "교" for point in range(ord("가"), ord("힣") + 1, 97)]
+    (starts, items, _), odd = scanner.kernel(texts)
+    assert not odd
+    assert list(map(str, items[: starts[len(texts)]])) == [
+        name for text in texts for name in pieces.split(text)
+    ]
