@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Self
@@ -31,7 +31,7 @@ RANKED_WORDS = 50_000
 """`top_terms` chooses among this many of the most frequent words."""
 USUAL_LINE = 4096
 """Bytes. Each thread keeps room for so many."""
-_LINE_END, _NO_WORDS, _score = " </s>\n", Spans.of([]), pinned(score_fasttext)
+_LINE_END, _NO_WORDS = " </s>\n", Spans.of([])
 _TOKEN = re.compile("[^ \t\n\v\f\r\0]+")  # No other character separates words for fastText.
 _TO_SPACES = bytes.maketrans(b"\t\v\f\r\0", b"     ")
 
@@ -121,7 +121,11 @@ class FastTextScorer(Scorer):
         if self.subwords.encoding != "utf-8":
             spelt = self.subwords.spelt(Spans.split(lines)[0])
             longest = max(len(lines), 2 * spelt.text.size)
-        _score(self._arrays, self._rooms(longest), byte_array(lines), *spelt, out)
+        self._score(self._arrays, self._rooms(longest), byte_array(lines), *spelt, out)
+
+    @cached_property
+    def _score(self) -> Callable[..., None]:
+        return pinned(score_fasttext)
 
     @cached_property
     def _arrays(self) -> Held[FastText]:

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -40,7 +40,6 @@ from wordwell.models.text.tokenizer import Tokenizer
 SHORT = 10_000
 """Characters. A longer text is scanned first, to learn how much room it needs."""
 _NO_POINTS, _NO_CHARACTERS = frozen(np.zeros(0, np.uint32)), np.zeros(0, np.int64)
-_score = pinned(score_linear)
 
 
 @dataclass(frozen=True)
@@ -83,6 +82,10 @@ class LinearScorer(Scorer):
         """The fields of `Linear` from `per_word` on."""
 
     @cached_property
+    def _score(self) -> Callable[..., bool]:
+        return pinned(score_linear)
+
+    @cached_property
     def _arrays(self) -> Held[Linear]:
         table, (per_word, finishes, are_apart, damping) = table_of(self.tokenizer), self._last_steps
         characters = table.entries if table else _NO_CHARACTERS
@@ -98,7 +101,8 @@ class LinearScorer(Scorer):
         model, size = self._arrays, len(text) + 1
         if size > SHORT or not (model.value.finishes and len(model.value.characters)):
             return False
-        return _score(model, linear_rooms(3 * size + self.bias.size), line_points(text), size, size, out)
+        room = linear_rooms(3 * size + self.bias.size)  # An emoji is scanned as three characters.
+        return self._score(model, room, line_points(text), size, size, out)
 
     def score_share(self, texts: Sequence[str]) -> Scores:
         chunks, words = scan_lines(self.tokenizer, texts)
@@ -107,7 +111,7 @@ class LinearScorer(Scorer):
             scores_room(len(texts), self.bias.size),
         )
         room.value.terms.points[: words.size], room.value.chunks.points[: chunks.size] = words, chunks
-        _score(self._arrays, room, _NO_POINTS, words.size, chunks.size, out)
+        self._score(self._arrays, room, _NO_POINTS, words.size, chunks.size, out)
         return out.value
 
     def _located(self, text: str, weights: dict[str, float], by_chunk: dict[str, float]) -> list[Evidence]:

@@ -297,6 +297,7 @@ def pinned(kernel: Callable[..., Result]) -> Callable[..., Result]:
     """`kernel` for a caller whose arguments always have the same types, down to an array's being writable.
 
     Those are checked once, since with many arrays the check takes longer than a small call's work.
+    So each model pins its own: another's arrays may differ in type, as labels do from 257 on.
     """
     tiers, entry, owner = cast(TieredKernel, kernel), None, None
 

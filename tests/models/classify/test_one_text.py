@@ -59,6 +59,15 @@ def test_a_text_fits_the_room_that_it_asks_for(tier, models, monkeypatch, part):
         check(model, part * 100)
 
 
+def test_models_with_labels_of_other_widths_share_a_process(tier):
+    """Up to 256 labels are stored as bytes."""
+    for count in (2, 257, 3):
+        words, labels = [f"word{n}" for n in range(count)], [f"label{n}" for n in range(count)]
+        model = wordwell.train_classifier(words, labels, algorithm="naive-bayes")
+        for size in (1, 2):
+            assert [found.label for found in model.classify(words[-size:])] == labels[-size:]
+
+
 def test_threads_change_no_answer(models, monkeypatch):
     draw = np.random.default_rng(0)
     texts = [" ".join(draw.choice(PARTS, 12)) for _ in range(1500)]
