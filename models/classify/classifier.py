@@ -223,8 +223,8 @@ def _room(labels: int, k: int) -> tuple[Held[Scores], Ints, Doubles]:
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Results are many small containers, and the garbage collector's passes would take longer than scoring does."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():  # If another thread has paused it, that one may resume it at any moment.
+        gc.disable()
     try:
         yield
     finally:
