@@ -30,13 +30,17 @@ from wordwell.models.text.strings import StringTable, keys_of
 
 BY_CHARACTER = {"BertNormalizer", "Precompiled", "Lowercase", "StripAccents", "NFC", "NFD", "NFKC", "NFKD"}
 """The normalisers that read no further than a character and its marks."""
+BY_CLUSTER = {"Precompiled", "NFC", "NFKC"}
+"""Those among them that may join a character to the one before it."""
 UNKNOWN_PENALTY = 10
 """To a Unigram model, an unknown character scores so much less than the rarest piece."""
 NO_LIMIT = 1 << 61
 
 _RUNS_OF_SPACES = (" {2,}", r"\s+")
 _NEIGHBOURS = ("{0}", "{0}{0}", "0 {0} 0", "\u1100{0}", "가{0}", "{0}\u1161")
-"""The jamo compose with others under NFC."""
+"""Texts in which a character is tried. The jamo compose with others under NFC."""
+_BESIDE_SPACES = ("0 {0}", "{0} 0", "0  {0}0")
+"""More of them, for a character that may vanish or become a space after the text's own spaces were tidied."""
 _CLUSTER = regex.compile(r"\X")
 
 
@@ -49,7 +53,8 @@ class PieceKernel:
         if word_sign:
             scores = np.array([score for _, score in model["vocab"]], np.float64)
             scores = np.append(scores[ids[:-1]], scores.min() - UNKNOWN_PENALTY)
-        self._is_probed = [step["type"] for step in steps(spec["normalizer"])] != ["BertNormalizer"]
+        kinds = [step["type"] for step in steps(spec["normalizer"])]
+        self._is_probed, self._reads_clusters = kinds != ["BertNormalizer"], not BY_CLUSTER.isdisjoint(kinds)
         self._spelt = lru_cache(16)(self._spelt_afresh)
         self._tidies = [self._read(text) for text in (" 0  0   0 ", " ")] == [["0"] * 3, []]
         self._table, tables = CharacterTable(self._spelling), list(map(StringTable.build, (first, later)))
@@ -118,13 +123,13 @@ class PieceKernel:
         if readable(character) != character or character == self._sign:
             return ODD
         spelt = self._spelt(character)
-        if len(spelt) > 3 or any(
-            c in "\0\n" or unicodedata.combining(c) for c in spelt
-        ):  # Marks change places.
+        has_marks = any(map(unicodedata.combining, spelt))  # Normalising may put them in another order.
+        if len(spelt) > 3 or has_marks or "\0" in spelt or "\n" in spelt:
             return ODD
-        if self._sign and len(_CLUSTER.findall(f"0{character}0")) < 3:  # SentencePiece reads whole clusters.
+        if self._reads_clusters and len(_CLUSTER.findall(f"0{character}0")) < 3:
             return ODD
-        for text in (neighbours.format(character) for neighbours in _NEIGHBOURS if self._is_probed):
+        trials = _NEIGHBOURS if spelt.isalnum() else _NEIGHBOURS + _BESIDE_SPACES
+        for text in (trial.format(character) for trial in trials if self._is_probed):
             words = "".join(map(self._spelt, text)).split(" ")
             if (self._tidies or all(words)) and self._read(text) != list(filter(None, words)):
                 return ODD

@@ -141,3 +141,30 @@ def test_a_korean_batch_brings_in_every_syllable(kind):
     assert list(map(str, items[: starts[len(texts)]])) == [
         name for text in texts for name in pieces.split(text)
     ]
+
+
+SIGN_FOR_SPACES = [normalizers.Strip(left=False), normalizers.Replace(Regex(" {2,}"), "▁")]
+
+
+@pytest.mark.parametrize(
+    ("normalizer", "cutters", "text"),
+    [
+        ([normalizers.NFC()], None, "\u0995\u09c7\u09be"),  # A Bengali vowel, typed as its two halves.
+        ([normalizers.NFKC(), normalizers.StripAccents()], None, "e\u0301"),
+        ([normalizers.Strip(), normalizers.BertNormalizer(), SQUEEZE], [pre_tokenizers.Metaspace()], "k \0"),
+        (SIGN_FOR_SPACES, [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()], "k  \tk"),
+    ],
+)
+def test_a_character_that_depends_on_its_neighbours_is_left_to_the_library(normalizer, cutters, text):
+    if cutters:
+        engine = unigram(normalizer, *cutters)
+    else:
+        ids = {"[UNK]": 0, "e": 1, "é": 2, "\u0995\u09cb": 3}
+        engine = Engine(models.WordPiece(ids, unk_token="[UNK]"))
+        engine.normalizer = normalizers.Sequence(normalizer)
+        engine.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    names = StringTable.build(map(str, range(engine.get_vocab_size())))
+    scanner = PieceScanner(Pieces.of(engine, names, None, None))
+    starts, items, _ = scanner([text])
+    assert scanner.kernel
+    assert items[: starts[1]].tolist() == engine.encode(text).ids
