@@ -24,7 +24,7 @@ def scores_room(texts: int, labels: int) -> Held[Scores]:
 
 def fasttext_room(builder: WordBuilder, labels: int, lengths: int, size: int) -> Held[FastTextRoom]:
     """For a line of so many bytes. `lengths` is how many lengths of word n-gram there are."""
-    ngrams, words = builder.room(3 * size), size // 2 + 1
+    ngrams, words = builder.room(3 * size), size // 2 + 1  # A builder counts 4 bytes more for each word.
     most = max(ngrams.numbers.size, words * (1 + lengths))
     ngrams = ngrams._replace(numbers=empty_ints(most), scales=np.empty(most, np.float32))
     lists = empty_ints(words, 2), np.empty(2, np.int64), empty_ints(words, lengths)
@@ -33,7 +33,7 @@ def fasttext_room(builder: WordBuilder, labels: int, lengths: int, size: int) ->
 
 
 def _linear_room(size: int) -> Held[LinearRoom]:
-    """For lines of so many characters, and as many labels. Each may end a term, and start four n-grams."""
+    """For lines of so many characters, and as many labels. A character may end a term and start four n-grams."""
     most = size + 1
 
     def terms() -> TermRoom:

@@ -25,6 +25,7 @@ KEY_BYTES = 15
 """A word of up to so many bytes fits, with its size, in a key of two 64-bit numbers."""
 CROWDED = 1
 AHEAD = 48
+"""How many words ahead to prefetch."""
 UNSURE = -2
 """Only the stored index can tell."""
 

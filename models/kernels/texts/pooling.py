@@ -13,6 +13,7 @@ from wordwell.models.kernels.texts.marks import add_marks
 LEAST_LENGTH = 1e-30
 """It keeps a factor within the range of float32."""
 BUILT_TOGETHER = 32
+"""Unknown words. The ring in `Vectors` is a multiple of it long, so that a group never wraps round."""
 
 _build_words, _add_marks = nested(build_words), nested(add_marks)
 
@@ -39,7 +40,7 @@ class Vectors(NamedTuple):
     wide: Doubles
     ngrams: NgramRoom
     built: Floats
-    """A ring of the latest unknown words' vectors, and one row more. Its size is a power of two."""
+    """A ring of the latest unknown words' vectors, a power of two long. A last row is for a word that has left it."""
     ready: int
     """How many of them the caller has built."""
 

@@ -34,7 +34,7 @@ class CharacterTable:
 
 
 def line_points(text: str) -> Ints:
-    """The code points of a text and a line feed. Only this name of the codec skips a look-up; it adds a mark first."""
+    """The code points of a text and a line feed. `utf-32` is quicker than `utf-32-le`, but writes a BOM first."""
     return np.frombuffer((text + "\n").encode("utf-32", "surrogatepass"), _POINT, -1, 4)
 
 
