@@ -4,9 +4,17 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Floats, Ints
-from wordwell.models.kernels.jit import helper, nested, tiered, wrap
+from wordwell.models.kernels.jit import helper, nested, prefetch, tiered, wrap
 from wordwell.models.kernels.rows import RowArrays, add_row, clear, length_of
-from wordwell.models.kernels.words import Index, find_word, key_of, may_hold, mixed, sixteen_bytes
+from wordwell.models.kernels.words import (
+    Index,
+    find_word,
+    key_of,
+    may_hold,
+    mixed,
+    prefetch_key,
+    sixteen_bytes,
+)
 
 LOWER_A = ord("a")
 BITS = 21
@@ -114,6 +122,24 @@ def _may_fill(index: Index, gaps: Bytes, low: int, high: int) -> bool:
     return bool(wrap(gaps[bit >> wrap(3)]) >> (bit & wrap(7)) & wrap(1))
 
 
+@helper
+def _kinds_at(word: Bytes, place: int) -> int:
+    return 4 if place < len(word) - 1 else 3 if place < len(word) else 1
+
+
+@helper
+def _prefetch_slips(index: Index, gaps: Bytes, word: Bytes, text: Bytes) -> None:
+    """Each try would otherwise wait for memory in turn."""
+    for place in range(1, len(word) + 1 if len(gaps) else 0):
+        for kind in range(_kinds_at(word, place)):
+            size = _spell_slip(word, place, kind, text, 0)
+            low, high = key_of(sixteen_bytes(text, 0), size)
+            if kind < 2:
+                prefetch(gaps, gap_bit(index.salt, low, high, 8 * len(gaps)) >> wrap(3))
+            else:
+                prefetch_key(index, low, high)
+
+
 @tiered(lambda gaps, word: (300 if gaps.size else 2000) * word.size)
 def list_slips(index: Index, gaps: Bytes, word: Bytes, text: Bytes, spans: Ints) -> tuple[int, int]:
     """List the spellings one swap, deletion, insertion or replacement away, with the same first letter, that
@@ -122,8 +148,9 @@ def list_slips(index: Index, gaps: Bytes, word: Bytes, text: Bytes, spans: Ints)
     `gaps` may have a `gap_bit` set for each string with a zero for one letter, which spares most tries of 26.
     """
     count, written, best = 0, 0, len(index.members)
+    _prefetch_slips(index, gaps, word, text)
     for place in range(1, len(word) + 1):
-        for kind in range(4 if place < len(word) - 1 else 3 if place < len(word) else 1):
+        for kind in range(_kinds_at(word, place)):
             size = _spell_slip(word, place, kind, text, written) - written
             low, high = key_of(sixteen_bytes(text, written), size)
             if kind < 2 and not _may_fill(index, gaps, low, high):

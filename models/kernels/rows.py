@@ -94,13 +94,11 @@ def length_of(vector: Floats | Doubles) -> float:
 
 @helper
 def prefetch_row(table: RowArrays, row: int) -> None:
-    """Its first two cache lines. The processor follows a longer row by itself."""
     prefetch(table.scales, row)
-    for line in range(2):
-        if table.bits == 32:
-            prefetch(table.values, row * table.values.shape[1] + 16 * line)
-        else:
-            prefetch(table.codes, row * table.codes.shape[1] + 64 * line)
+    for column in range(0, table.values.shape[1] + 15 if table.bits == 32 else 0, 16):
+        prefetch(table.values, row * table.values.shape[1] + column)
+    for column in range(0, table.codes.shape[1] + 63, 64):
+        prefetch(table.codes, row * table.codes.shape[1] + column)
 
 
 @helper

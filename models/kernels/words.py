@@ -264,6 +264,12 @@ def find_words(index: Index, text: Bytes, spans: Ints, hashes: Ints, found: Ints
 
 
 @helper
+def prefetch_key(index: Index, low: int, high: int) -> None:
+    if index.bits:
+        prefetch(index.slots, _home(index, mixed(index.salt, low, high)))
+
+
+@helper
 def may_hold(index: Index, low: int, high: int) -> bool:
     """False for nearly every key of a short string that is not in the table, and for no string that is."""
     return not index.bits or high >> wrap(60) > wrap(0) or _probe(index, mixed(index.salt, low, high)) != -1

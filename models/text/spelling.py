@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wordwell.models.arrays import Bytes
-from wordwell.models.kernels.jit import pinned
+from wordwell.models.kernels.jit import Held, pinned
 from wordwell.models.kernels.letters import gap_bit, list_slips
 from wordwell.models.kernels.words import KEY_BYTES, Index, longest_prefix
 from wordwell.models.parallel import PerThread
@@ -32,7 +32,8 @@ _room = PerThread(
 
 class Lookalikes:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self._index = vocabulary, vocabulary.words.arrays
+        self._vocabulary, self._index = vocabulary, Held(vocabulary.words.arrays)
+        self._unkeyed = Held(vocabulary.words.arrays._replace(bits=0))
         self._list_slips, self._longest_prefix = pinned(list_slips), pinned(longest_prefix)
 
     def __call__(self, word: str) -> tuple[int, float]:
@@ -46,9 +47,7 @@ class Lookalikes:
         letters, (text, spans) = byte_array(word.encode()), _room.value
         if not self._vocabulary.aliases:
             return self._list_slips(self._index, self._gaps, letters, text, spans)[1]
-        count, _ = self._list_slips(
-            self._index._replace(bits=0), _NO_GAPS, letters, text, spans
-        )  # All of them.
+        count, _ = self._list_slips(self._unkeyed, _NO_GAPS, letters, text, spans)  # All of them.
         rows = self._vocabulary.find_all(Spans(text, spans[:count]))
         return min(rows[rows >= 0].tolist(), default=-1)
 
@@ -63,7 +62,7 @@ class Lookalikes:
 
     @cached_property
     def _gaps(self) -> Bytes:
-        return _gaps_of(self._index) if self._index.bits else _NO_GAPS
+        return _gaps_of(self._index.value) if self._index.value.bits else _NO_GAPS
 
 
 def _gaps_of(index: Index) -> Bytes:

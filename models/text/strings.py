@@ -26,7 +26,7 @@ from wordwell.models.kernels.words import (
 from wordwell.models.ragged import changes
 from wordwell.models.text.spans import Spans
 
-MOST_KEYED, LONGEST_KEYED = 400_000, 4096
+MOST_KEYED, LONGEST_KEYED = 1_000_000, 4096
 """A table of up to so many strings, of up to so many bytes each, also gets a quicker index.
 
 It takes about 50 bytes of private memory a string.

@@ -10,7 +10,7 @@ import re
 import numpy as np
 
 from wordwell.models.arrays import Ints
-from wordwell.models.kernels.jit import pinned
+from wordwell.models.kernels.jit import Held, pinned
 from wordwell.models.kernels.letters import ALPHABET, BITS, EDGE, Trigrams, count_run, log_odds
 from wordwell.models.ragged import changes
 from wordwell.models.text.strings import StringTable
@@ -29,7 +29,7 @@ SPOKEN_ENDINGS = "죠네요냐니까걸데든던"
 _EDGE, _POINT = chr(EDGE), np.dtype(np.int32)
 _TO_EDGES = bytes.maketrans(b" _/|#", bytes([EDGE] * 5))
 """These join the words of a phrase, or a word and its tag, as in new_york or /c/en/storm."""
-_KEY_ROWS = [frozenset(row) for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm")]
+_KEY_ROWS = {key: row for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm") for key in row}
 _DRAWN_OUT = re.compile(r"(.)\1\1+|((..)\3)\3+")
 _TWO_SYLLABLES = re.compile("[가-힣]{2}")
 
@@ -46,7 +46,7 @@ class LetterModel:
         keys = points[:-2] << 2 * BITS | points[1:-1] << BITS | points[2:]
         keys.sort()
         firsts = changes(keys).nonzero()[0]
-        self._trigrams = Trigrams(np.append(keys[firsts], (1 << 63) - 1), np.append(firsts, keys.size))
+        self._trigrams = Held(Trigrams(np.append(keys[firsts], (1 << 63) - 1), np.append(firsts, keys.size)))
         self._words, self._log_odds, self._count = ends.size, pinned(log_odds), pinned(count_run)
 
     def is_plausible(self, word: str) -> bool:
@@ -62,9 +62,8 @@ class LetterModel:
         if _DRAWN_OUT.search(word) and len(squeezed := _DRAWN_OUT.sub(r"\1\2", word)) > 1:
             word = squeezed  # Judge "cuuuute" as "cute", "hahahaha" as "haha".
         odds = self._log_odds(self._trigrams, _points(word))
-        for row in _KEY_ROWS:
-            if row.issuperset(word):
-                odds -= len(word) * math.log(ALPHABET / len(row))
+        if (row := _KEY_ROWS.get(word[:1])) and not word.strip(row):
+            odds -= len(word) * math.log(ALPHABET / len(row))
         return odds
 
     def _are_related(self, first: int, second: int) -> bool:

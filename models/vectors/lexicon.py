@@ -9,7 +9,7 @@ import numpy as np
 
 from wordwell.models.arrays import Doubles, Floats, Ints, Tree, aligned_zeros, lengths, unit
 from wordwell.models.errors import InputError
-from wordwell.models.kernels.jit import pinned
+from wordwell.models.kernels.jit import Held, pinned
 from wordwell.models.kernels.letters import lean_toward
 from wordwell.models.kernels.rows import RowArrays
 from wordwell.models.parallel import PerThread
@@ -43,7 +43,7 @@ class _Leaning(NamedTuple):
     """The kernel that turns a vector toward a lookalike, and what it takes."""
 
     lean: Callable[..., None]
-    table: RowArrays
+    table: Held[RowArrays]
     room: PerThread[Floats]
 
 
@@ -163,7 +163,7 @@ class Lexicon:
     @cached_property
     def _leaning(self) -> _Leaning:
         room = PerThread(partial(aligned_zeros, self.rows.shape[1]))
-        return _Leaning(pinned(lean_toward), arrays_of(self.rows), room)
+        return _Leaning(pinned(lean_toward), Held(arrays_of(self.rows)), room)
 
     def _phrase(self, typed: str, tokens: list[str], parts: list[Lookup], subwords: bool) -> Lookup:
         """The tokens' word vectors, weighted as in a text, if each has a vector of its own."""

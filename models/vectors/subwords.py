@@ -63,8 +63,8 @@ class ListedSubwords:
     radius: float
 
     def ngrams(self, word: str) -> list[tuple[str, bool]]:
-        ngrams = self.scheme(word)
-        return list(zip(ngrams, (self.table.find_all(Spans.of(ngrams)) >= 0).tolist(), strict=True))
+        ngrams = self.scheme.cutter(Spans.of_one(word))[0]
+        return list(zip(ngrams.strings(), (self.table.find_all(ngrams) >= 0).tolist(), strict=True))
 
     def vectors(self, words: Spans) -> Floats:
         return self.utf8_builder(words)

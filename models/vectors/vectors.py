@@ -127,7 +127,7 @@ class WordVectors(Model):
 
     def ngrams(self, word: Key) -> list[tuple[str, bool]]:
         """Each n-gram of `word`, and whether the model knows it. Empty where none would be used."""
-        word = self.lookup(word, subwords=False).word
+        word = word if type(word) is str else self.lookup(word, subwords=False).word
         if self.subwords is None:
             return []
         as_typed = self.subwords.verbatim or word in self.words
