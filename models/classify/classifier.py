@@ -1,8 +1,6 @@
 """Text classifiers and their answers, whatever made them."""
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, partial
 from itertools import chain, islice, repeat
 from pkgutil import resolve_name
@@ -113,8 +111,7 @@ class Classifier(Model):
         ):
             return [one]
         work = partial(self._classify, k, threshold, explain, explain_label)
-        with _collector_paused():
-            return list(chain.from_iterable(self.scorer.each_share(work, listed)))
+        return list(chain.from_iterable(self.scorer.each_share(work, listed)))
 
     def features(self, texts: str | Iterable[str], weighting: Weighting = "count") -> list[dict[str, float]]:
         """Each text's bag of the terms that the model knows."""
@@ -184,7 +181,7 @@ class Classifier(Model):
         only = ([] if label is None else [label] for label in labels)
         chosen = self._all_above(scores, threshold) if self.multi_label else only
         fields = zip(labels, predictions, scores.coverage.tolist(), evidence, chosen, strict=False)
-        return list(map(_classification, fields))
+        return _collected(map(_classification, fields), len(texts), k + 3)
 
     def _all_above(self, scores: Scores, threshold: float) -> Iterable[list[str]]:
         is_chosen = (scores.probabilities >= np.float64(threshold)) & scores.known[:, None]
@@ -220,16 +217,18 @@ def _room(labels: int, k: int) -> tuple[Held[Scores], Ints, Doubles]:
     return scores_room(1, labels), np.empty((1, k), np.int32), np.empty((1, k))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Results are many small containers, and the garbage collector's passes would take longer than scoring does."""
-    if was_on := gc.isenabled():  # If another thread has paused it, that one may resume it at any moment.
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def _collected(made: Iterator[Classification], count: int, containers: int) -> list[Classification]:
+    """`list(made)`, for `count` results that each hold so many lists and tuples.
+
+    The garbage collector runs when containers grow in number, and its full passes would add half to a large
+    batch's time. It skips plain tuples, so some are made first, and dropped as the results take their place.
+    """
+    placeholders, step = list(zip(repeat(None, count * containers), strict=True)), 1 + 300 // containers
+    results: list[Classification] = []
+    while placeholders:
+        del placeholders[-step * containers :]
+        results += islice(made, step)
+    return results
 
 
 def _best(probabilities: Doubles, k: int) -> tuple[Ints, Doubles]:

@@ -1,10 +1,10 @@
+import gc
 import logging
 import random
 import subprocess
 import sys
 import unicodedata
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -285,13 +285,11 @@ def test_a_matrix_of_flags_is_not_taken_for_labels():
         wordwell.train_classifier(["a b", "c d", "e f"], np.eye(3, dtype=int))
 
 
-@pytest.mark.parametrize("is_on", [True, False])
-def test_classifying_leaves_the_collector_as_it_was(monkeypatch, is_on):
-    """One that is off is never touched: the thread that paused it may have resumed it since."""
-    model, calls = wordwell.load("intents"), []
-    collector = SimpleNamespace(
-        isenabled=lambda: is_on, disable=lambda: calls.append("off"), enable=lambda: calls.append("on")
+def test_classifying_leaves_the_collector_running(monkeypatch):
+    model, running = wordwell.load("intents"), []
+    score = type(model.scorer).score_share
+    monkeypatch.setattr(
+        type(model.scorer), "score_share", lambda *a: running.append(gc.isenabled()) or score(*a)
     )
-    monkeypatch.setattr("wordwell.models.classify.classifier.gc", collector)
     model.classify(["hello", "goodbye"])
-    assert calls == (["off", "on"] if is_on else [])
+    assert running == [True]
