@@ -1,6 +1,5 @@
 """What the primitives of `jit.py` are in compiled code."""
 
-import math
 import operator
 from collections.abc import Sequence
 from functools import reduce
@@ -255,18 +254,7 @@ def _dot(x, y):  # type: ignore[no-untyped-def]
     return total
 
 
-def _exp(x):  # type: ignore[no-untyped-def]
-    small, power = max(x, -700.0) / 1024, 0.0
-    for term in _TAYLOR:
-        power = power * small + term
-    for _ in range(10):
-        power *= power
-    return power
-
-
-_TAYLOR = tuple(1 / math.factorial(n) for n in reversed(range(17)))
 _INLINED = jit.OPTIONS | {"forceinline": True}
 overload(jit.add_scaled, _INLINED, strict=False)(lambda *_: _add_scaled)
 overload(jit.add_levels, _INLINED, strict=False)(lambda *_: _add_levels)
 overload(jit.dot, _INLINED | {"fastmath": {"reassoc", "contract"}}, strict=False)(lambda *_: _dot)
-overload(jit.exp, _INLINED | {"fastmath": {"contract"}}, strict=False)(lambda *_: _exp)

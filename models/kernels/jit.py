@@ -171,11 +171,6 @@ def half(bits: int) -> float:
     return float(_HALF.unpack(bits.to_bytes(2, "little"))[0])
 
 
-def exp(x: float) -> float:
-    """Within 1e-12 of itself, for `x` up to 700. Unlike the C library's, it lets a loop use vectors."""
-    return math.exp(max(x, -700.0))
-
-
 def dot(x: Floats | Doubles, y: Floats | Doubles) -> float:
     """In float64 and in any order, whose effect is too small to show in a float32."""
     return float(np.asarray(x, np.float64).dot(y))

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Ints
-from wordwell.models.kernels.jit import exp, helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered, wrap
+
+_TAYLOR = tuple(1 / math.factorial(n) for n in reversed(range(17)))
 
 
 class Scores(NamedTuple):
@@ -17,6 +19,17 @@ class Scores(NamedTuple):
     """The share of each text's words that the model knows."""
     known: NDArray[np.bool_]
     """Whether the model knows enough of each text to answer."""
+
+
+@helper
+def exp(x: float) -> float:
+    """Within 1e-12 of itself, for `x` up to 700. Unlike the C library's, it lets a loop use vectors."""
+    small, power = max(x, -768.0) / 1024, 0.0
+    for term in _TAYLOR:
+        power = power * small + term
+    for _ in range(10):
+        power *= power
+    return power
 
 
 @helper

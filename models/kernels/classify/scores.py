@@ -92,7 +92,7 @@ def _filled(bags: Bags, texts: int) -> Bags:
     return Bags(bags.starts[: texts + 1], bags.items[: bags.starts[texts]], bags.values[: bags.starts[texts]])
 
 
-@tiered(lambda size, out: size * (300 + 3 * out.probabilities.shape[1]) + 10 * out.probabilities.size)
+@tiered(lambda size, out: size * (300 + 3 * out.probabilities.shape[1]) + 40 * out.probabilities.size)
 def score_linear(
     model: Linear, room: LinearRoom, points: Ints, size: int, chunk_size: int, out: Scores
 ) -> bool:

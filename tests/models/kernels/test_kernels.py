@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from wordwell.models.arrays import top
 from wordwell.models.classify.classifier import _best
 from wordwell.models.kernels import jit
+from wordwell.models.kernels.labels import exp
 from wordwell.models.kernels.letters import list_slips
 from wordwell.models.storage.rows import ProductRows, QuantisedRows, RowSums
 from wordwell.models.text import strings
@@ -113,7 +114,7 @@ def test_the_best_are_those_of_a_stable_sort(tier, values, k, repeats):
 def decode_and_raise(bits, values, powers):
     for at in range(len(bits)):
         values[at] = jit.half(bits[at])
-        powers[at] = jit.exp(min(values[at], 700.0))
+        powers[at] = exp(min(values[at], 700.0))
 
 
 def test_halves_and_their_exponentials_are_numpys(tier):
@@ -122,7 +123,7 @@ def test_halves_and_their_exponentials_are_numpys(tier):
     values, powers = np.empty((2, halves.size))
     decode_and_raise(halves.view(np.uint16), values, powers)
     np.testing.assert_array_equal(values, halves)
-    np.testing.assert_allclose(powers, np.exp(values.clip(-700, 700)), rtol=1e-12)
+    np.testing.assert_allclose(powers, np.exp(values.clip(None, 700)), rtol=1e-12, atol=1e-300)
 
 
 class Pair(NamedTuple):
