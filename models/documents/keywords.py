@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Ints, Tree
-from wordwell.models.kernels import keywords as kinds
-from wordwell.models.kernels import ranking
+from wordwell.models.kernels.documents import keywords as kinds
+from wordwell.models.kernels.documents import ranking
+from wordwell.models.kernels.documents.keywords import TermList
+from wordwell.models.kernels.documents.ranking import BLOCK, Postings
 from wordwell.models.kernels.jit import pinned
-from wordwell.models.kernels.keywords import TermList
-from wordwell.models.kernels.ranking import BLOCK, Postings
 from wordwell.models.parallel import PerThread
 from wordwell.models.storage.entries import Entries
 

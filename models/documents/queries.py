@@ -12,7 +12,7 @@ from wordwell.models.documents.keywords import KeywordIndex, Keywords
 from wordwell.models.documents.meanings import ALL, Meanings, language_group
 from wordwell.models.documents.spellings import LENGTHS, MAX_RESPELT, Spellings
 from wordwell.models.documents.terms import ReadTexts, read_terms
-from wordwell.models.kernels.keywords import CODE, COMPACT_CODE, INITIAL, WORD
+from wordwell.models.kernels.documents.keywords import CODE, COMPACT_CODE, INITIAL, WORD
 from wordwell.models.text.tokenizer import Tokenizer
 
 Mode: TypeAlias = Literal["hybrid", "keywords", "vectors"]

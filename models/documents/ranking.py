@@ -15,8 +15,8 @@ from wordwell.models.documents.keywords import KeywordIndex, KeywordScores
 from wordwell.models.documents.meanings import Meanings
 from wordwell.models.documents.passages import Passages
 from wordwell.models.documents.queries import Query
+from wordwell.models.kernels.documents.ranking import PassageArrays, rank_passages
 from wordwell.models.kernels.jit import frozen, pinned
-from wordwell.models.kernels.ranking import PassageArrays, rank_passages
 
 FEW_PASSAGES = 2000
 """Up to this many are all scored."""

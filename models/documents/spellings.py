@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 
 from wordwell.models.arrays import Ints, Tree
+from wordwell.models.kernels.documents.keywords import SpellingArrays, list_letter_sets, nearest_spelling
 from wordwell.models.kernels.jit import frozen, pinned
-from wordwell.models.kernels.keywords import SpellingArrays, list_letter_sets, nearest_spelling
 from wordwell.models.ragged import gather, sizes_of
 from wordwell.models.storage.entries import Entries
 from wordwell.models.text.unicode import code_points

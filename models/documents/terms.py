@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordwell.models.arrays import Ints
+from wordwell.models.kernels.documents.keywords import TermList, list_terms
 from wordwell.models.kernels.jit import pinned
-from wordwell.models.kernels.keywords import TermList, list_terms
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.text.unicode import code_points
 

@@ -1,4 +1,4 @@
-"""What the primitives of `jit.py` are in compiled code."""
+"""What the functions of `primitives.py` are in compiled code."""
 
 import operator
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, overload, type_callable
 
-from wordwell.models.kernels import jit
+from wordwell.models.kernels import jit, primitives
 
 _FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
 HAS_AVX512 = "+avx512f" in _FEATURES
@@ -35,18 +35,20 @@ def emit_prefetch(builder: Any, address: Any, *, to_write: bool) -> None:
 
 
 # These are typed and lowered directly. As overloads, each use would be compiled as a function first.
-type_callable(jit.wrap)(lambda _: lambda number: types.uint64)
-type_callable(jit.signed)(lambda _: lambda number: types.int64)
-type_callable(jit.prefetch)(lambda _: lambda array, place: types.none)
-type_callable(jit.constant)(lambda _: lambda array, place: array.dtype)
-type_callable(jit.row_in)(lambda _: lambda matrix, row: matrix.copy(ndim=1))
-type_callable(jit.lowest_bit)(lambda _: lambda bits: types.int64)
-type_callable(jit.highest_bit)(lambda _: lambda bits: types.int64)
-type_callable(jit.half)(lambda _: lambda bits: types.float64)
-type_callable(jit.load_word)(lambda _: lambda text, at: types.uint64)
-type_callable(jit.equal_bits)(lambda _: lambda text, at, byte: types.uint64)
-type_callable(jit.copy_plain)(lambda _: lambda points, at, out, written, lowering: types.int64)
-type_callable(jit.sum_stored)(lambda _: lambda total, stored, bits, rows, scales, first, last: types.none)
+type_callable(primitives.wrap)(lambda _: lambda number: types.uint64)
+type_callable(primitives.signed)(lambda _: lambda number: types.int64)
+type_callable(primitives.prefetch)(lambda _: lambda array, place: types.none)
+type_callable(primitives.constant)(lambda _: lambda array, place: array.dtype)
+type_callable(primitives.row_in)(lambda _: lambda matrix, row: matrix.copy(ndim=1))
+type_callable(primitives.lowest_bit)(lambda _: lambda bits: types.int64)
+type_callable(primitives.highest_bit)(lambda _: lambda bits: types.int64)
+type_callable(primitives.half)(lambda _: lambda bits: types.float64)
+type_callable(primitives.load_word)(lambda _: lambda text, at: types.uint64)
+type_callable(primitives.equal_bits)(lambda _: lambda text, at, byte: types.uint64)
+type_callable(primitives.copy_plain)(lambda _: lambda points, at, out, written, lowering: types.int64)
+type_callable(primitives.sum_stored)(
+    lambda _: lambda total, stored, bits, rows, scales, first, last: types.none
+)
 
 
 def _converted(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -122,17 +124,17 @@ def _operands(context: Any, builder: Any, signature: Any, values: Any) -> list[A
 
 def _copy_plain(context: Any, b: Any, *call: Any) -> Any:
     points, at, out, written, lowering = _operands(context, b, *call)
-    wide, narrow = ir.VectorType(_INT, jit.PLAIN_RUN), ir.VectorType(_BYTE, jit.PLAIN_RUN)
+    wide, narrow = ir.VectorType(_INT, primitives.PLAIN_RUN), ir.VectorType(_BYTE, primitives.PLAIN_RUN)
     loaded = b.load(b.bitcast(b.gep(points.data, [at]), wide.as_pointer()), align=4)
     run = b.trunc(b.select(b.icmp_unsigned("<", loaded, wide(127)), loaded, wide(127)), narrow)
     capitals, *others = (
         b.icmp_unsigned("<=", b.sub(run, narrow(low)), narrow(high - low))
         for low, high in (b"AZ", b"az", b"09", b"  ")
     )
-    run = b.select(capitals, b.add(run, _spread(b, b.trunc(lowering, _BYTE), jit.PLAIN_RUN)), run)
+    run = b.select(capitals, b.add(run, _spread(b, b.trunc(lowering, _BYTE), primitives.PLAIN_RUN)), run)
     run = run if call[0].args[2].dtype == types.uint8 else b.zext(run, wide)
     b.store(run, b.bitcast(b.gep(out.data, [written]), run.type.as_pointer()), align=1)
-    plain = b.bitcast(reduce(b.or_, others, capitals), ir.IntType(jit.PLAIN_RUN))
+    plain = b.bitcast(reduce(b.or_, others, capitals), ir.IntType(primitives.PLAIN_RUN))
     return b.cttz(b.not_(b.zext(plain, _WORD)), cgutils.true_bit)
 
 
@@ -163,9 +165,9 @@ class _Summing(NamedTuple):
     def emit(self, bits: int) -> None:
         b, column = self.builder, _WORD(0)
         width = b.extract_value(self.stored.shape, 1)
-        for size in (128, 64, 32, jit.LANES):
+        for size in (128, 64, 32, primitives.LANES):
             # The last stretch may overlap the one before, and writes the same sums again.
-            left = b.add(b.sub(width, column), _WORD(size - 1 if size == jit.LANES else 0))
+            left = b.add(b.sub(width, column), _WORD(size - 1 if size == primitives.LANES else 0))
             count, latest = b.udiv(left, _WORD(size)), b.sub(width, _WORD(size))
             with cgutils.for_range(b, count) as loop:
                 start = self._least(b.add(column, b.mul(loop.index, _WORD(size))), latest)
@@ -176,7 +178,7 @@ class _Summing(NamedTuple):
         b, floats, ints = self.builder, ir.VectorType(_FLOAT, size), ir.VectorType(_INT, size)
         sums = [cgutils.alloca_once_value(b, floats(None)) for _ in range(2 if bits == 4 else 1)]
         with cgutils.for_range_slice(b, self.first, self.last, _WORD(1)) as (at, _):
-            soon = self._least(b.add(at, _WORD(jit.AHEAD)), b.sub(self.rows.nitems, _WORD(1)))
+            soon = self._least(b.add(at, _WORD(primitives.AHEAD)), b.sub(self.rows.nitems, _WORD(1)))
             for line in range(0, size, 16 if bits == 32 else 64):
                 emit_prefetch(b, b.gep(self._item(soon, width, column), [_WORD(line)]), to_write=False)
             kind = floats if bits == 32 else ir.VectorType(_BYTE, size)
@@ -217,19 +219,19 @@ class _Summing(NamedTuple):
         return call(self.builder, "llvm.smin.i64", _WORD, x, y)
 
 
-lower_builtin(jit.wrap, types.Any)(_converted)
-lower_builtin(jit.signed, types.Any)(_converted)
-lower_builtin(jit.equal_bits, types.Array, types.Integer, types.Integer)(_equal_bits)
-lower_builtin(jit.copy_plain, types.VarArg(types.Any))(_copy_plain)
-lower_builtin(jit.sum_stored, types.VarArg(types.Any))(_sum_stored)
-lower_builtin(jit.highest_bit, types.uint64)(_highest_bit)
-lower_builtin(jit.half, types.uint16)(_half)
-lower_builtin(jit.lowest_bit, types.uint64)(_lowest_bit)
+lower_builtin(primitives.wrap, types.Any)(_converted)
+lower_builtin(primitives.signed, types.Any)(_converted)
+lower_builtin(primitives.equal_bits, types.Array, types.Integer, types.Integer)(_equal_bits)
+lower_builtin(primitives.copy_plain, types.VarArg(types.Any))(_copy_plain)
+lower_builtin(primitives.sum_stored, types.VarArg(types.Any))(_sum_stored)
+lower_builtin(primitives.highest_bit, types.uint64)(_highest_bit)
+lower_builtin(primitives.half, types.uint16)(_half)
+lower_builtin(primitives.lowest_bit, types.uint64)(_lowest_bit)
 for _primitive, _lowered in (
-    (jit.prefetch, _prefetch),
-    (jit.constant, _constant),
-    (jit.row_in, _row_in),
-    (jit.load_word, _load_word),
+    (primitives.prefetch, _prefetch),
+    (primitives.constant, _constant),
+    (primitives.row_in, _row_in),
+    (primitives.load_word, _load_word),
 ):
     lower_builtin(_primitive, types.Array, types.Integer)(_lowered)
 
@@ -255,6 +257,6 @@ def _dot(x, y):  # type: ignore[no-untyped-def]
 
 
 _INLINED = jit.OPTIONS | {"forceinline": True}
-overload(jit.add_scaled, _INLINED, strict=False)(lambda *_: _add_scaled)
-overload(jit.add_levels, _INLINED, strict=False)(lambda *_: _add_levels)
-overload(jit.dot, _INLINED | {"fastmath": {"reassoc", "contract"}}, strict=False)(lambda *_: _dot)
+overload(primitives.add_scaled, _INLINED, strict=False)(lambda *_: _add_scaled)
+overload(primitives.add_levels, _INLINED, strict=False)(lambda *_: _add_levels)
+overload(primitives.dot, _INLINED | {"fastmath": {"reassoc", "contract"}}, strict=False)(lambda *_: _dot)

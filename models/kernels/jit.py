@@ -8,7 +8,6 @@ alone on arrays, calculate in 64 bits, and `wrap` whatever may overflow. Compile
 import atexit
 import math
 import os
-import struct
 import sys
 import threading
 import zlib
@@ -21,7 +20,7 @@ from typing import Any, Generic, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
+from wordwell.models.arrays import Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
@@ -29,17 +28,10 @@ Result = TypeVar("Result")
 # Without Numba's runtime a kernel cannot allocate, and threads do not fight over arrays' reference counts.
 OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-AHEAD = 16
-"""How many rows ahead to prefetch."""
-PLAIN_RUN = 32
-LANES = 16
-"""The floats that the widest registers hold."""
-
 interpreter_budget = 1_000_000
 """The steps of inner loops that this process will still interpret: about 0.1 s."""
 HURRIED_STEPS, LONGEST_INTERPRETED = 1_000_000, 10_000_000
 """What a job that must not wait may interpret in all, and what a call may that could wait for the compiler."""
-_HALF = struct.Struct("<e")
 _OTHER_TYPES = "No matching definition"
 """How Numba says that a kernel is not compiled for arguments of these types."""
 _helpers: list[tuple[Callable[..., Any], bool]] = []
@@ -113,94 +105,6 @@ def nested(kernel: Function) -> Function:
     function = cast(TieredKernel, kernel).function
     _helpers.append((function, False))
     return cast(Function, function)
-
-
-def wrap(number: int) -> int:
-    """`number` modulo 2^64."""
-    return number & 0xFFFFFFFFFFFFFFFF
-
-
-def signed(number: int) -> int:
-    """A number below 2^63 as one that may go negative. Numba's `int` leaves it unsigned."""
-    return number
-
-
-def prefetch(array: NDArray[Any], place: int) -> None:
-    """Start fetching `array.flat[place]`. Any place is safe."""
-
-
-def constant(array: NDArray[Any], place: int) -> Any:
-    """An item of an array that is a global, and so is compiled into the kernel."""
-    return array.item(place)
-
-
-def row_in(matrix: NDArray[Any], row: int) -> Any:
-    """`matrix[row]`, which a memoryview cannot give."""
-    return np.asarray(matrix)[row].data
-
-
-def lowest_bit(bits: int) -> int:
-    """The place of the lowest bit that is set."""
-    return (bits & -bits).bit_length() - 1
-
-
-def highest_bit(bits: int) -> int:
-    return bits.bit_length() - 1
-
-
-def load_word(text: Bytes, at: int) -> int:
-    """Eight bytes as one number, the first in the lowest bits. All must lie within `text`."""
-    return int.from_bytes(text[at : at + 8], "little")
-
-
-def equal_bits(text: Bytes, at: int, byte: int) -> int:
-    """A bit for each of the next 64 bytes, set where it is this one, which is not 0."""
-    return int.from_bytes(np.packbits(np.asarray(text[at : at + 64]) == byte, bitorder="little"), "little")
-
-
-def copy_plain(points: Ints, at: int, out: NDArray[Any], written: int, lowering: int) -> int:
-    """Copy any number of the next characters that are spaces, or ASCII letters or digits. Returns how many.
-
-    Capitals gain `lowering`. Compiled, it looks at `PLAIN_RUN` at once, and needs room for so many.
-    """
-    return 0
-
-
-def half(bits: int) -> float:
-    """The finite float16 that has these bits."""
-    return float(_HALF.unpack(bits.to_bytes(2, "little"))[0])
-
-
-def dot(x: Floats | Doubles, y: Floats | Doubles) -> float:
-    """In float64 and in any order, whose effect is too small to show in a float32."""
-    return float(np.asarray(x, np.float64).dot(y))
-
-
-def add_scaled(total: Floats, values: Floats, row: int, scale: float) -> None:
-    """Add the start of a row times `scale`. Python's numbers are too wide to round as float32 does, so NumPy does."""
-    np.asarray(total)[:] += np.asarray(values)[row, : len(total)] * np.float32(scale)
-
-
-def add_levels(total: Floats, codes: Bytes, row: int, shift: int, mask: int, scale: float) -> None:
-    """As `add_scaled`, for the levels that these bits of each byte stand for, evenly spaced around zero."""
-    levels = (np.asarray(codes)[row, : len(total)] >> shift & mask) - np.float32(mask / 2)
-    np.asarray(total)[:] += levels * np.float32(scale)
-
-
-def sum_stored(
-    total: Floats, stored: Floats | Bytes, bits: int, rows: Ints, scales: Floats, first: int, last: int
-) -> None:
-    """Set `total` to the sum of `rows[first:last]` times their scales. It stays in registers meanwhile.
-
-    A row has at least `LANES` items. They are floats, levels, or pairs of levels for the two halves of `total`.
-    Each step is rounded once, as a fused multiply-add is. The rows that follow are prefetched.
-    """
-    sums = np.asarray(total)
-    sums.fill(0)
-    for at in range(first, last):
-        values = np.asarray(stored)[rows[at]]
-        values = np.concatenate([values & 15, values >> 4]) if bits == 4 else values
-        sums[:] = sums + (values - np.float64((2**bits - 1) / 2 if bits < 32 else 0)) * scales[at]
 
 
 def tiered(steps: Callable[..., int]) -> Callable[[Function], Function]:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Doubles, Ints
-from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import wrap
 
 _TAYLOR = tuple(1 / math.factorial(n) for n in reversed(range(17)))
 

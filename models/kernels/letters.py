@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Floats, Ints
-from wordwell.models.kernels.jit import helper, nested, prefetch, tiered, wrap
+from wordwell.models.kernels.jit import helper, nested, tiered
+from wordwell.models.kernels.primitives import prefetch, wrap
 from wordwell.models.kernels.rows import RowArrays, add_row, clear, length_of
 from wordwell.models.kernels.words import (
     Index,

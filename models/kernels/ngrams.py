@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import wrap
 from wordwell.models.kernels.words import are_equal, hash_from, sixteen_bytes
 
 OPEN, CLOSE = b"<>"

@@ -4,17 +4,16 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import (
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import (
     AHEAD,
     LANES,
     add_levels,
     add_scaled,
     dot,
-    helper,
     prefetch,
     row_in,
     sum_stored,
-    tiered,
     wrap,
 )
 

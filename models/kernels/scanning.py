@@ -8,7 +8,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Ints
-from wordwell.models.kernels.jit import PLAIN_RUN, copy_plain, helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import PLAIN_RUN, copy_plain, wrap
 from wordwell.models.kernels.words import NEWLINE, SPACE
 
 UNSEEN, ODD, EMOJI, APOSTROPHE, POINT, COMMA, PLUS, HASH, MIDDLE_DOT, GAP = range(10)

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Floats, Ints
-from wordwell.models.kernels.jit import helper, nested, row_in, tiered, wrap
+from wordwell.models.kernels.jit import helper, nested, tiered
 from wordwell.models.kernels.ngrams import CutRoom, Cuts, cut_word, hash_spans
+from wordwell.models.kernels.primitives import row_in, wrap
 from wordwell.models.kernels.rows import RowArrays, length_of, list_scales, sum_rows
 from wordwell.models.kernels.words import Index, find_hashed
 

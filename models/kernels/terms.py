@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import helper, signed, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import signed, wrap
 from wordwell.models.kernels.words import NEWLINE, SPACE
 from wordwell.models.ragged import Bags
 

@@ -6,15 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import (
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import (
     constant,
     equal_bits,
-    helper,
     load_word,
     lowest_bit,
     prefetch,
     signed,
-    tiered,
     wrap,
 )
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import wrap
+from wordwell.models.kernels.primitives import wrap
 from wordwell.models.text.splitters import Ids, Whitespace, Words1
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH, Tokenizer
 from wordwell.models.text.unspaced import LONGEST_HANJA

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import load_word, prefetch, wrap
+from wordwell.models.kernels.primitives import load_word, prefetch, wrap
 from wordwell.trainers.native.jit import inlined, kernel
 
 END = -1

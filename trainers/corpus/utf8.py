@@ -7,7 +7,7 @@ from typing import BinaryIO, TypeAlias
 import numpy as np
 
 from wordwell.models.arrays import Bytes
-from wordwell.models.kernels.jit import wrap
+from wordwell.models.kernels.primitives import wrap
 from wordwell.trainers.native.jit import kernel
 
 Fragment: TypeAlias = str | bytes

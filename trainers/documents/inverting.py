@@ -14,9 +14,9 @@ from wordwell.models.classify.terms import numbering
 from wordwell.models.documents.keywords import KeywordIndex
 from wordwell.models.documents.spellings import LENGTHS, Spellings
 from wordwell.models.documents.terms import ReadTexts, read_lines
+from wordwell.models.kernels.documents.keywords import CODE, COMPACT_CODE, WORD
+from wordwell.models.kernels.documents.ranking import Postings
 from wordwell.models.kernels.jit import frozen
-from wordwell.models.kernels.keywords import CODE, COMPACT_CODE, WORD
-from wordwell.models.kernels.ranking import Postings
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.ragged import sizes_of, starts_of
 from wordwell.models.text.tokenizer import Tokenizer

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Floats, Ints
-from wordwell.models.kernels.jit import helper, prefetch, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import prefetch, wrap
 from wordwell.models.kernels.terms import WORD, Keys, Numbering, home_slot, number
 from wordwell.models.kernels.words import NEWLINE, SPACE
 

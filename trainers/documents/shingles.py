@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from wordwell.models.arrays import Floats, Ints
-from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import wrap
 from wordwell.models.kernels.terms import FIRST_WIDE, NGRAM, PAIR, WORD, Keys
 from wordwell.models.kernels.words import NEWLINE, SPACE
 

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import equal_bits, helper, lowest_bit, nested, row_in, tiered
+from wordwell.models.kernels.jit import helper, nested, tiered
 from wordwell.models.kernels.labels import Scores, descend_tree, to_probabilities
 from wordwell.models.kernels.ngrams import hash_word_ngrams
+from wordwell.models.kernels.primitives import equal_bits, lowest_bit, row_in
 from wordwell.models.kernels.rows import RowArrays, clear, list_scales, sum_rows
 from wordwell.models.kernels.subwords import NgramRoom, NgramRows, list_rows, row_of
 from wordwell.models.kernels.words import NEWLINE, Index, find_word, split_lines

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import constant, half, helper, prefetch, row_in, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import constant, half, prefetch, row_in, wrap
 from wordwell.models.kernels.rows import clear
 from wordwell.models.kernels.terms import Keys
 from wordwell.models.ragged import Bags

@@ -17,8 +17,9 @@ from wordwell.models.kernels.classify.linear import (
     weigh,
 )
 from wordwell.models.kernels.classify.recognition import recognise_ngrams, recognise_words
-from wordwell.models.kernels.jit import helper, nested, row_in, tiered
+from wordwell.models.kernels.jit import helper, nested, tiered
 from wordwell.models.kernels.labels import Scores, to_probabilities
+from wordwell.models.kernels.primitives import row_in
 from wordwell.models.kernels.scanning import fold_chunks, scan_words
 from wordwell.models.kernels.terms import IS_WORD, Keys, Numbering, count_terms, emptied, list_ngrams
 from wordwell.models.kernels.words import SPACE

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import helper, nested, tiered, wrap
+from wordwell.models.kernels.jit import helper, nested, tiered
+from wordwell.models.kernels.primitives import wrap
 from wordwell.models.kernels.terms import Numbering, emptied, number
 from wordwell.models.kernels.words import Index, find_hashed, hash_words, split_lines
 

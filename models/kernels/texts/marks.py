@@ -1,7 +1,8 @@
 """The marks that tell rare words apart in a distilled model's texts."""
 
 from wordwell.models.arrays import Bytes, Floats, Ints
-from wordwell.models.kernels.jit import helper, row_in, tiered
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import row_in
 from wordwell.models.kernels.rows import RowArrays, add_row, is_zero, prefetch_row
 from wordwell.models.kernels.words import crc
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordwell.models.arrays import Bytes, Doubles, Ints
-from wordwell.models.kernels.jit import helper, highest_bit, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import highest_bit, wrap
 from wordwell.models.kernels.scanning import entry_of, put, stop_of
 from wordwell.models.kernels.texts.counting import Runs, Words, number_words
 from wordwell.models.kernels.words import NEWLINE, Index, eight_bytes, find_word

@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import add_scaled, dot, helper, nested, row_in, tiered, wrap
+from wordwell.models.kernels.jit import helper, nested, tiered
+from wordwell.models.kernels.primitives import add_scaled, dot, row_in, wrap
 from wordwell.models.kernels.rows import RowArrays, add_row, clear, is_zero, length_of, scale_of, sum_rows
 from wordwell.models.kernels.subwords import NgramRoom, NgramRows, build_words
 from wordwell.models.kernels.texts.counting import Runs

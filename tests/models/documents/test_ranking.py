@@ -9,7 +9,7 @@ import pytest
 from tests import planted
 from tests.documents import ids
 from wordwell.models.documents import ranking
-from wordwell.models.kernels.ranking import BLOCK, _key_position, list_candidates
+from wordwell.models.kernels.documents.ranking import BLOCK, _key_position, list_candidates
 from wordwell.models.search import indexing
 from wordwell.models.vectors.vectors import WordVectors
 from wordwell.trainers.documents import inverting

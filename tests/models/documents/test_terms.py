@@ -8,7 +8,7 @@ import pytest
 
 from wordwell.models.documents.spellings import LONG_WORD, Spellings
 from wordwell.models.documents.terms import read_lines, read_terms
-from wordwell.models.kernels.keywords import CODE, COMPACT_CODE, STEM
+from wordwell.models.kernels.documents.keywords import CODE, COMPACT_CODE, STEM
 from wordwell.models.ragged import starts_of
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.text.unicode import code_points

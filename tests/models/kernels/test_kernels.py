@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from wordwell.models.arrays import top
 from wordwell.models.classify.classifier import _best
-from wordwell.models.kernels import jit
+from wordwell.models.kernels import jit, primitives
 from wordwell.models.kernels.labels import exp
 from wordwell.models.kernels.letters import list_slips
 from wordwell.models.storage.rows import ProductRows, QuantisedRows, RowSums
@@ -113,7 +113,7 @@ def test_the_best_are_those_of_a_stable_sort(tier, values, k, repeats):
 @jit.tiered(lambda bits: bits.size)
 def decode_and_raise(bits, values, powers):
     for at in range(len(bits)):
-        values[at] = jit.half(bits[at])
+        values[at] = primitives.half(bits[at])
         powers[at] = exp(min(values[at], 700.0))
 
 
@@ -145,7 +145,7 @@ def test_held_tuples_keep_their_own_arrays(tier):
 
 SCRIPT = """
 import numpy, sys, wordwell
-from wordwell.models.kernels import jit
+from wordwell.models.kernels import jit, primitives
 from wordwell.models.kernels.labels import find_best
 model = wordwell.load("intents")
 assert model.classify("will it rain")[0].label == "weather" and "numba" not in sys.modules

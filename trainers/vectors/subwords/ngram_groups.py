@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 
 from wordwell.models.arrays import Bytes, Ints
 from wordwell.models.classify.terms import numbering
-from wordwell.models.kernels.jit import tiered, wrap
+from wordwell.models.kernels.jit import tiered
+from wordwell.models.kernels.primitives import wrap
 from wordwell.models.kernels.terms import NGRAM, Numbering, number
 from wordwell.models.ragged import owners
 from wordwell.models.text.ngrams import NgramScheme

@@ -7,8 +7,9 @@ import math
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Doubles, Floats, Ints
-from wordwell.models.kernels.jit import helper, prefetch, tiered
-from wordwell.models.kernels.keywords import TermList
+from wordwell.models.kernels.documents.keywords import TermList
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import prefetch
 from wordwell.models.kernels.terms import Keys
 
 BLOCK = 64

@@ -7,7 +7,8 @@ points, with a line feed after each text.
 from typing import NamedTuple
 
 from wordwell.models.arrays import Bytes, Ints
-from wordwell.models.kernels.jit import helper, tiered, wrap
+from wordwell.models.kernels.jit import helper, tiered
+from wordwell.models.kernels.primitives import wrap
 from wordwell.models.kernels.terms import FIRST_WIDE, NGRAM, Keys
 from wordwell.models.kernels.words import NEWLINE, SPACE
 

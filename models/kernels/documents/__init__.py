@@ -1,0 +1,1 @@
+"""The kernels behind the search of a collection."""
