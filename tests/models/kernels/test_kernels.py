@@ -118,7 +118,7 @@ def decode_and_raise(bits, values, powers):
 
 
 def test_halves_and_their_exponentials_are_numpys(tier):
-    halves = np.arange(0, 1 << 16, 7, np.uint16).view(np.float16)
+    halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
     halves = halves[halves.view(np.uint16) & 0x7C00 != 0x7C00]
     values, powers = np.empty((2, halves.size))
     decode_and_raise(halves.view(np.uint16), values, powers)
