@@ -134,7 +134,8 @@ def main():
     parser.add_argument("--tools", nargs="+", default=list(TOOLS), choices=TOOLS)
     parser.add_argument("--vectors", default="en", help="For few-shot.")
     options = parser.parse_args()
-    wordwell.train_classifier(["a b", "a c", "d e", "d f"], "xxyy").classify(["a", "d"])  # Loads the kernels.
+    texts = [f"word{at % 20} text{at}" for at in range(6000)]  # Enough work to load the kernels.
+    wordwell.train_classifier(texts, [text.split()[0] for text in texts]).classify(texts)
     others = {
         "few-shot": lambda: few_shot(options.vectors),
         "rows": lambda: at_scale(10**6, 20),
