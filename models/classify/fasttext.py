@@ -21,7 +21,7 @@ from wordwell.models.kernels.ngrams import hash_word_ngrams
 from wordwell.models.storage.folder import SINCE
 from wordwell.models.storage.rows import Rows, RowSums, arrays_of, dump_rows, restore_rows, storage_of
 from wordwell.models.text.scanning.rooms import Rooms
-from wordwell.models.text.spans import Spans, byte_array
+from wordwell.models.text.spans import NO_WORDS, Spans, byte_array
 from wordwell.models.text.strings import StringTable
 from wordwell.models.text.tokenizer import Tokenizer
 from wordwell.models.vectors.hashed import END, HashedSubwords
@@ -31,7 +31,7 @@ RANKED_WORDS = 50_000
 """`top_terms` chooses among this many of the most frequent words."""
 USUAL_LINE = 4096
 """Bytes. Each thread keeps room for so many."""
-_LINE_END, _NO_WORDS = " </s>\n", Spans.of([])
+_LINE_END = " </s>\n"
 _TOKEN = re.compile("[^ \t\n\v\f\r\0]+")  # No other character separates words for fastText.
 _TO_SPACES = bytes.maketrans(b"\t\v\f\r\0", b"     ")
 
@@ -117,7 +117,7 @@ class FastTextScorer(Scorer):
         return out.value
 
     def _fill(self, lines: bytes, longest: int, out: Held[Scores]) -> None:
-        spelt = _NO_WORDS
+        spelt = NO_WORDS
         if self.subwords.encoding != "utf-8":
             spelt = self.subwords.spelt(Spans.split(lines)[0])
             longest = max(len(lines), 2 * spelt.text.size)

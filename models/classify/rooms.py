@@ -3,7 +3,6 @@
 import numpy as np
 
 from wordwell.models.arrays import empty_ints
-from wordwell.models.classify.terms import SALT
 from wordwell.models.kernels.classify.fasttext import FastTextRoom
 from wordwell.models.kernels.classify.linear import Features
 from wordwell.models.kernels.classify.scores import LinearRoom, TermRoom
@@ -12,6 +11,7 @@ from wordwell.models.kernels.labels import Scores
 from wordwell.models.kernels.terms import Numbering
 from wordwell.models.ragged import Bags
 from wordwell.models.text.scanning.rooms import BLOCK_CHARACTERS, Rooms
+from wordwell.models.text.strings import SALT
 from wordwell.models.vectors.building import WordBuilder
 
 DENSE_CELLS = 1 << 20

@@ -4,7 +4,6 @@ A chunk is a run of non-spaces, and n-grams are taken within it, punctuation inc
 by a 64-bit key, so that whole batches are looked up at once.
 """
 
-import secrets
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +15,8 @@ from wordwell.models.kernels.terms import IS_WORD, START, STOP, Keys, Numbering,
 from wordwell.models.kernels.words import NEWLINE, SPACE
 from wordwell.models.ragged import Bags
 from wordwell.models.text.scanning.characters import text_of
+from wordwell.models.text.strings import SALT
 from wordwell.models.text.unicode import code_points
-
-SALT = secrets.randbits(63) | 1
 
 
 class Counted(NamedTuple):

@@ -103,11 +103,11 @@ def _equal_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(block(None), last)
         cgutils.raw_memcpy(builder, copy, address, left, 1)
     loaded = builder.load(builder.bitcast(builder.select(is_last, copy, address), last.type), align=1)
-    wanted = _spread(builder, builder.trunc(values[2], _BYTE), 64)
+    wanted = broadcast(builder, builder.trunc(values[2], _BYTE), 64)
     return builder.bitcast(builder.icmp_unsigned("==", loaded, wanted), _WORD)
 
 
-def _spread(builder: Any, value: Any, lanes: int) -> Any:
+def broadcast(builder: Any, value: Any, lanes: int) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT(0))
     return shuffle(builder, first, first, [0] * lanes)
 
@@ -131,7 +131,7 @@ def _copy_plain(context: Any, b: Any, *call: Any) -> Any:
         b.icmp_unsigned("<=", b.sub(run, narrow(low)), narrow(high - low))
         for low, high in (b"AZ", b"az", b"09", b"  ")
     )
-    run = b.select(capitals, b.add(run, _spread(b, b.trunc(lowering, _BYTE), primitives.PLAIN_RUN)), run)
+    run = b.select(capitals, b.add(run, broadcast(b, b.trunc(lowering, _BYTE), primitives.PLAIN_RUN)), run)
     run = run if call[0].args[2].dtype == types.uint8 else b.zext(run, wide)
     b.store(run, b.bitcast(b.gep(out.data, [written]), run.type.as_pointer()), align=1)
     plain = b.bitcast(reduce(b.or_, others, capitals), ir.IntType(primitives.PLAIN_RUN))
@@ -187,7 +187,7 @@ class _Summing(NamedTuple):
                 codes = b.zext(parts[0], ints)
                 parts = [codes, b.lshr(codes, ints(4))] if bits == 4 else [codes]
                 parts = [self._levels(part, bits) for part in parts]
-            scale = _spread(b, b.load(b.gep(self.scales, [at])), size)
+            scale = broadcast(b, b.load(b.gep(self.scales, [at])), size)
             for part, place in zip(parts, sums, strict=True):
                 b.store(call(b, f"llvm.fmuladd.v{size}f32", floats, part, scale, b.load(place)), place)
         for half, place in enumerate(sums):

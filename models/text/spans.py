@@ -71,5 +71,7 @@ class Spans(NamedTuple):
         return (text[start:stop] for start, stop in self.spans.tolist())
 
     def strings(self) -> list[str]:
-        text = self.text.tobytes()
-        return [text[start:stop].decode("utf-8", "surrogatepass") for start, stop in self.spans.tolist()]
+        return [word.decode("utf-8", "surrogatepass") for word in self.each()]
+
+
+NO_WORDS = Spans.of([])

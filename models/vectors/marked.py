@@ -23,11 +23,6 @@ class MarkedSubwords:
     ngrams: ListedSubwords
     marks: Rows
 
-    def vectors(self, words: Spans) -> Floats:
-        built = self.ngrams.vectors(words)
-        self.mark(words, built)
-        return built
-
     def mark(self, words: Spans, vectors: Floats) -> None:
         add_marks(arrays_of(self.marks), *words, vectors)
 

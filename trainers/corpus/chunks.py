@@ -9,6 +9,7 @@ import numpy as np
 
 from wordwell.models.arrays import Bytes, Ints
 from wordwell.models.kernels.primitives import wrap
+from wordwell.models.kernels.scanning import put
 from wordwell.models.text.splitters import Ids, Whitespace, Words1
 from wordwell.models.text.tokenizer import MAX_WORD_LENGTH, Tokenizer
 from wordwell.models.text.unspaced import LONGEST_HANJA
@@ -186,10 +187,7 @@ def cut_plain(text: Bytes, starts: Ints, spellings: Ints, tokens: Bytes, is_odd:
             if spelt < 0x80:
                 tokens[wrap(written)], written = STRING_END if spelt == BETWEEN else spelt, written + 1
             else:
-                more = 1 if spelt < 0x800 else 2
-                tokens[wrap(written)] = 0xFF80 >> more | spelt >> 6 * more
-                tokens[wrap(written + 1)] = 0x80 | spelt >> 6 & 63
-                tokens[wrap(written + more)], written = 0x80 | spelt & 63, written + more + 1
+                written = put(spelt, tokens, written)
             before = spelt
         is_odd[chunk] = odd
         tokens[written] = STRING_END

@@ -15,7 +15,7 @@ from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import models, register_model
 
 from wordwell.models.arrays import aligned_zeros as aligned_zeros
-from wordwell.models.kernels.intrinsics import HAS_AVX512, call, emit_prefetch, shuffle
+from wordwell.models.kernels.intrinsics import HAS_AVX512, broadcast, call, emit_prefetch, shuffle
 
 LANES = 16 if HAS_AVX512 else 8
 """With narrower registers, the 13 vectors of 16 floats that training holds at once would spill."""
@@ -60,10 +60,7 @@ def _map(kinds: tuple[Any, ...], emit: Callable[..., Any], result: Any = _vector
             if isinstance(kind, types.Array):
                 return context.make_array(kind)(context, builder, value).data
             if isinstance(kind, types.Float):
-                single = builder.insert_element(
-                    _VECTOR(None), context.cast(builder, value, kind, types.float32), _INT(0)
-                )
-                return shuffle(builder, single, single, [0] * LANES)
+                return broadcast(builder, context.cast(builder, value, kind, types.float32), LANES)
             return (
                 context.cast(builder, value, kind, types.int64) if isinstance(kind, types.Integer) else value
             )

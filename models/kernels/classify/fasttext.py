@@ -41,8 +41,7 @@ class FastTextRoom(NamedTuple):
 
 @tiered(lambda count, hidden: count * hidden.size)
 def add_listed(table: RowArrays, room: NgramRoom, count: int, hidden: Floats) -> None:
-    """Add the rows that the first of `room.numbers` name."""
-    list_scales(table, room.numbers[:count], room.scales)
+    """Add the rows that the first of `room.numbers` name, whose scales are listed."""
     sum_rows(table, room.numbers[:count], room.scales, 0, count, room.total)
     for column in range(len(hidden)):
         hidden[column] += room.total[column]
@@ -57,6 +56,7 @@ def _add_words(model: FastText, room: FastTextRoom, line: Bytes, words: int) -> 
     for word in range(words):
         row = find_word(model.words, line, room.spans[word, 0] + 0, room.spans[word, 1] + 0)
         room.ngrams.numbers[listed], listed = row, listed + (row >= 0)
+    list_scales(model.word_rows, room.ngrams.numbers[:listed], room.ngrams.scales)
     _add_listed(model.word_rows, room.ngrams, listed, room.hidden)
     return listed
 
@@ -69,6 +69,7 @@ def _add_word_ngrams(model: FastText, room: FastTextRoom, text: Bytes, spans: In
         for length in range(min(word, room.buckets.shape[1])):
             row = row_of(model.ngrams, room.buckets[word, length] + 0)
             room.ngrams.numbers[listed], listed = row, listed + (row >= 0)
+    list_scales(model.ngrams.table, room.ngrams.numbers[:listed], room.ngrams.scales)
     _add_listed(model.ngrams.table, room.ngrams, listed, room.hidden)
     return listed
 

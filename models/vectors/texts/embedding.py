@@ -29,7 +29,7 @@ _rooms = Rooms(lambda most: (Held(words_room(most)), runs_room(most, most)), BLO
 class Embedder:
     def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary, summer: Summer) -> None:
         self._vocabulary, self._summer = vocabulary, summer
-        self.one: OneText = no_shortcut
+        self._one: OneText = no_shortcut
         """A quicker way with one short text."""
         if tokenizer.pieces and not (summer.subwords or summer.pooler.damps_repeats):
             self._pieces = pieces = PieceScanner(tokenizer.pieces)
@@ -40,7 +40,7 @@ class Embedder:
             )
             self._block, self._has_own_threads = self._of_pieces, pieces.kernel is None
             if pieces.kernel:
-                self.one = one_by_pieces(
+                self._one = one_by_pieces(
                     pieces.kernel.model.value, self._row_of_piece, summer, pieces.is_plain
                 )
             return
@@ -51,10 +51,10 @@ class Embedder:
         )
         self._block, self._has_own_threads = self._of_words, tokenizer.splitter.reads_context
         if (characters := table_of(tokenizer)) and summer.is_in_kernel and not vocabulary.aliases:
-            self.one = one_by_words(characters.entries, self._index.value, summer)
+            self._one = one_by_words(characters.entries, self._index.value, summer)
 
     def __call__(self, texts: Sequence[str], subwords: bool) -> TextVectors:
-        if len(texts) == 1 and (one := self.one(texts[0], subwords)):
+        if len(texts) == 1 and (one := self._one(texts[0], subwords)):
             return one
         found = TextVectors(np.empty((len(texts), self._summer.dim), np.float32), [], [])
         if not texts:

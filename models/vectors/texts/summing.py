@@ -13,7 +13,7 @@ from wordwell.models.parallel import PerThread
 from wordwell.models.storage.rows import Rows, arrays_of
 from wordwell.models.text.ngrams import Cutter
 from wordwell.models.text.scanning.rooms import BLOCK_TOKENS, Rooms
-from wordwell.models.text.spans import Spans
+from wordwell.models.text.spans import NO_WORDS, Spans
 from wordwell.models.text.vocabulary import Vocabulary
 from wordwell.models.vectors.building import WordBuilder
 from wordwell.models.vectors.pooling import Pooling, Sif
@@ -22,7 +22,7 @@ from wordwell.models.vectors.subwords import Subwords
 BUILT_CELLS = 3 << 18
 """Of the unknown words' vectors that a thread keeps while it goes through a block. An earlier one is built again."""
 
-_NO_WORDS, _NO_NGRAMS = Spans(np.empty(0, np.uint8), empty_ints(0, 2)), Cutter(Cuts(0, 0, 0, 0, 0, 0, 0))
+_NO_NGRAMS = Cutter(Cuts(0, 0, 0, 0, 0, 0, 0))
 
 
 class TextVectors(NamedTuple):
@@ -72,7 +72,7 @@ class Summer:
         """As `pool_words`. Without `words`, unknown ones are left out."""
         count, vectors = len(out), self._vectors.value
         if words is None or self.subwords is None:
-            words = _NO_WORDS
+            words = NO_WORDS
         elif not self.is_in_kernel:
             built = self.subwords.vectors(words.take((ids < 0).nonzero()[0]))
             vectors = Held(self.room(built.size)._replace(ready=len(built)))

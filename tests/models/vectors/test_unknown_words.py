@@ -111,7 +111,8 @@ def test_the_words_at_fault_are_named_with_the_cause(en):
 
 
 def test_a_text_still_uses_every_ngram(en):
-    built = en.lexicon.pooling.subwords.vectors(Spans.of(["asdfghjkl"]))
+    marked, word = en.lexicon.pooling.subwords, Spans.of(["asdfghjkl"])
+    marked.mark(word, built := marked.ngrams.vectors(word))
     np.testing.assert_allclose(
         en.embed("asdfghjkl").vectors, en.lexicon.pooling.finish(unit(built)), atol=1e-5
     )
